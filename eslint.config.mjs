@@ -3,7 +3,7 @@ import js from "@eslint/js";
 
 export default [
   {
-    files: ["src/report/viewer/*.js"],
+    files: ["src/report/page/viewer/*.js"],
     // The files are joined into one script, so they share their top-level names; tsc checks those.
     languageOptions: { sourceType: "script" },
     rules: {
@@ -26,7 +26,7 @@ export default [
     },
   },
   {
-    files: ["src/report/viewer/*.css"],
+    files: ["src/report/page/viewer/*.css"],
     plugins: { css },
     language: "css/css",
     rules: {

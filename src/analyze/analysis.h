@@ -2,9 +2,9 @@
 #ifndef HP_ANALYZE_ANALYSIS_H
 #define HP_ANALYZE_ANALYSIS_H
 
-#include "analyze/cost.h"
-#include "analyze/match.h"
-#include "model/set.h"
+#include "analyze/bounds/cost.h"
+#include "model/loaded.h"
+#include "rules/match.h"
 
 /* A line of source on disk. */
 struct hp_site {
@@ -16,7 +16,7 @@ struct hp_site {
 };
 
 /* A function's part in a category's cost. */
-struct hp_portion {
+struct hp_function_cost {
     hp_function_id function;
     struct hp_cost cost;
     double calls;         /* of the function when inside, or from it when blamed; NAN if unknown */
@@ -26,19 +26,19 @@ struct hp_portion {
     struct hp_site *site; /* blame and origins: the call, if the source was found; or NULL */
 };
 
-typedef HP_VEC(struct hp_portion) hp_portions;
+typedef HP_VEC(struct hp_function_cost) hp_function_costs;
 
 /* The first function, if it is proven to have some of the cost; otherwise HP_NONE. */
-static inline hp_function_id hp_first_proven(const hp_portions *portions) {
-    return portions->len && portions->at[0].cost.low > 0 ? portions->at[0].function : HP_NONE;
+static inline hp_function_id hp_first_proven(const hp_function_costs *rows) {
+    return rows->len && rows->at[0].cost.low > 0 ? rows->at[0].function : HP_NONE;
 }
 
-struct hp_part {
+struct hp_named_cost {
     const char *name;
     struct hp_cost cost;
 };
 
-typedef HP_VEC(struct hp_part) hp_parts;
+typedef HP_VEC(struct hp_named_cost) hp_named_costs;
 
 struct hp_advice {
     const char *id;
@@ -51,12 +51,12 @@ struct hp_advice {
 /* Every list is sorted by cost, largest first, except `path`. */
 struct hp_category {
     const char *name;
-    struct hp_region region; /* holds the category's cost */
-    hp_parts parts;
-    hp_parts nested;   /* other categories, while they run beneath this one */
-    hp_parts commands; /* where the profile has several */
-    hp_portions inside, blame, origins;
-    hp_portions path;          /* from the first blamed function outwards, while that is proven */
+    struct hp_function_set set; /* holds the category's cost */
+    hp_named_costs parts;
+    hp_named_costs nested;   /* other categories, while they run beneath this one */
+    hp_named_costs commands; /* where the profile has several */
+    hp_function_costs inside, blame, origins;
+    hp_function_costs path;    /* from the first blamed function outwards, while that is proven */
     double outer_calls, calls; /* of its main function: 600 copies made 802,200 calls; or NAN */
     HP_VEC(struct hp_advice) advice;
 };
@@ -65,9 +65,9 @@ struct hp_diagnosis {
     const struct hp_profile *profile;
     struct hp_matcher *matcher;
     HP_VEC(struct hp_category) categories;
-    const char **category_of;   /* by function: the costliest category it is in, or NULL */
-    bool origins_in_packages;   /* no code of the user's was found, so packages stand in for it */
-    hp_parts commands, modules; /* own cost by command and by shared object */
+    const char **category_of; /* by function: the costliest category it is in, or NULL */
+    bool origins_in_packages; /* no code of the user's was found, so packages stand in for it */
+    hp_named_costs commands, modules; /* own cost by command and by shared object */
 };
 
 /* A native function's own time, as a fraction of what it is listed under. */
@@ -92,8 +92,9 @@ struct hp_combined {
 };
 
 struct hp_analysis {
-    struct hp_set *set;
-    HP_VEC(struct hp_diagnosis) diagnoses; /* one per profile of the set, in its order */
+    const struct hp_loaded *loaded;
+    hp_warnings warnings;
+    HP_VEC(struct hp_diagnosis) diagnoses; /* one per loaded profile, in order */
     HP_VEC(struct hp_combined) combined;
 
     /* The Python profile with the native one grafted beneath its builtins, or NULL. */
@@ -107,8 +108,9 @@ struct hp_analysis_options {
     bool find_sites;       /* look for source on disk */
 };
 
-/* Borrows the set, whose profiles must be finished, and adds warnings to it. */
-struct hp_analysis *hp_analyze(struct hp_set *set, const struct hp_analysis_options *options);
+/* Borrows `loaded`, whose profiles must be finished. */
+struct hp_analysis *hp_analyze(const struct hp_loaded *loaded,
+                               const struct hp_analysis_options *options);
 void hp_analysis_free(struct hp_analysis *analysis);
 
 /* NULL when the profile has nothing of that category. */
@@ -127,7 +129,7 @@ void hp_category_free(struct hp_category *category);
 const struct hp_category *hp_verdict(const struct hp_diagnosis *d);
 
 /* The cost of `inner` while it runs beneath `outer`; NULL when it does not. */
-const struct hp_part *hp_nested_in(const struct hp_category *outer, const char *inner);
+const struct hp_named_cost *hp_nested_in(const struct hp_category *outer, const char *inner);
 
 /* The one graph to draw or export: the joined one if there is one, else the first. */
 const struct hp_diagnosis *hp_main_diagnosis(const struct hp_analysis *analysis);

@@ -1,8 +1,8 @@
 #include "analyze/explanation.h"
 
-#include "analyze/classify.h"
-#include "analyze/portions.h"
-#include "analyze/site.h"
+#include "analyze/callers/callers.h"
+#include "analyze/source/site.h"
+#include "rules/classify.h"
 
 /* How many rows of each list get their line of source. */
 enum { SITES = 5 };
@@ -27,21 +27,21 @@ static const struct hp_diagnosis *where_found(const struct hp_analysis *analysis
 static void list_members(struct hp_explanation *e) {
     const struct hp_profile *p = e->diagnosis->profile;
     hp_weight lost = hp_lost_weight(p);
-    HP_EACH (f, e->subject.region.members) {
+    HP_EACH (f, e->subject.set.members) {
         const struct hp_function *function = &p->functions.at[*f];
-        struct hp_portion member =
-            hp_portion(*f, hp_cost_seen(p, fmax(fmax(function->total, function->self), 0), lost));
+        struct hp_function_cost member = hp_function_cost(
+            *f, hp_cost_seen(p, fmax(fmax(function->total, function->self), 0), lost));
         member.calls = function->calls;
         member.cost.certainty = function->scaled ? HP_ESTIMATE : member.cost.certainty;
         HP_PUSH(e->members, member);
     }
-    hp_sort_portions(&e->members);
+    hp_sort_function_costs(&e->members);
 }
 
 /* Edges from several members can be on one stack together, so their sum is only the most. */
 static void list_callees(struct hp_explanation *e) {
     const struct hp_profile *p = e->diagnosis->profile;
-    const bool *is_member = e->subject.region.is_member;
+    const bool *is_member = e->subject.set.is_member;
     hp_weight lost = hp_lost_weight(p);
     for (hp_function_id f = 0; f < p->functions.len; f++) {
         hp_weight sum = 0, largest = 0;
@@ -56,7 +56,8 @@ static void list_callees(struct hp_explanation *e) {
         if (sum <= 0 && !(calls > 0))
             continue;
         sum = fmin(sum, p->functions.at[f].total);
-        struct hp_portion callee = hp_portion(f, hp_cost_seen(p, largest, sum - largest + lost));
+        struct hp_function_cost callee =
+            hp_function_cost(f, hp_cost_seen(p, largest, sum - largest + lost));
         if (p->measure.evidence == HP_EDGES) {
             bool overlaps = p->functions.at[f].calls > p->functions.at[f].primitive_calls;
             callee.cost = hp_cost_between(p, overlaps ? largest : sum, sum, sum);
@@ -65,13 +66,13 @@ static void list_callees(struct hp_explanation *e) {
         callee.cost.certainty = p->functions.at[f].scaled ? HP_ESTIMATE : callee.cost.certainty;
         HP_PUSH(e->callees, callee);
     }
-    hp_sort_portions(&e->callees);
+    hp_sort_function_costs(&e->callees);
 }
 
-static void find_sites(const struct hp_profile *p, hp_portions *portions, const hp_names *roots) {
-    for (size_t i = 0; i < portions->len && i < SITES; i++) {
-        struct hp_portion *portion = &portions->at[i];
-        portion->site = hp_site_new(p, portion->function, portion->next, portion->line, roots);
+static void find_sites(const struct hp_profile *p, hp_function_costs *rows, const hp_names *roots) {
+    for (size_t i = 0; i < rows->len && i < SITES; i++) {
+        struct hp_function_cost *row = &rows->at[i];
+        row->site = hp_site_new(p, row->function, row->next, row->line, roots);
     }
 }
 
@@ -79,7 +80,7 @@ struct hp_explanation *hp_explain(const struct hp_analysis *analysis,
                                   const struct hp_analysis_options *options, const char *what,
                                   struct hp_error *err) {
     const struct hp_diagnosis *d = where_found(analysis, &options->rules, what);
-    if (!d && !hp_is_class(&options->rules, what)) {
+    if (!d && !hp_is_category(&options->rules, what)) {
         hp_fail_usage(err,
                       "%s is no category, and no function matches it; hotpickle top lists the "
                       "functions, and * stands for any text",
@@ -87,21 +88,22 @@ struct hp_explanation *hp_explain(const struct hp_analysis *analysis,
         return NULL;
     }
     d = d ? d : hp_main_diagnosis(analysis);
+    struct hp_explanation *e = HP_NEW(struct hp_explanation, 1);
+    *e = (struct hp_explanation){analysis, d, hp_category_named(d, what),
+                                 .subject = hp_investigate(d, options, what),
+                                 .warnings = hp_warnings_copy(&analysis->warnings)};
     if (hp_is_hidden(d->profile, what))
-        hp_warn(analysis->set, "not-visible",
+        hp_warn(&e->warnings, "not-visible",
                 "%s runs in native code, which this profile cannot see into; hotpickle record "
                 "--native can",
                 what);
     if (analysis->diagnoses.len > (d == analysis->joined ? 2 : 1))
-        hp_warn(analysis->set, "profiles-left-out",
+        hp_warn(&e->warnings, "profiles-left-out",
                 "the inputs measure different things; only %s %s is explained",
                 hp_method_name(d->profile->measure.method), d->profile->measure.unit);
-    struct hp_explanation *e = HP_NEW(struct hp_explanation, 1);
-    *e = (struct hp_explanation){analysis, d, hp_category_named(d, what),
-                                 .subject = hp_investigate(d, options, what)};
     list_members(e);
     list_callees(e);
-    e->routes = hp_heaviest_routes(&e->subject.region);
+    e->paths = hp_heaviest_paths(&e->subject.set);
     if (options->find_sites) {
         find_sites(d->profile, &e->subject.blame, &options->source_roots);
         find_sites(d->profile, &e->subject.origins, &options->source_roots);
@@ -115,8 +117,9 @@ void hp_explanation_free(struct hp_explanation *explanation) {
     if (!explanation)
         return;
     hp_category_free(&explanation->subject);
-    hp_portions_free(&explanation->members);
-    hp_portions_free(&explanation->callees);
-    hp_routes_free(&explanation->routes);
+    hp_function_costs_free(&explanation->members);
+    hp_function_costs_free(&explanation->callees);
+    hp_call_paths_free(&explanation->paths);
+    hp_warnings_clear(&explanation->warnings);
     free(explanation);
 }

@@ -3,15 +3,16 @@
 #define HP_ANALYZE_EXPLANATION_H
 
 #include "analyze/analysis.h"
-#include "analyze/routes.h"
+#include "analyze/callers/paths.h"
 
 struct hp_explanation {
     const struct hp_analysis *analysis;
     const struct hp_diagnosis *diagnosis;
     const struct hp_category *category; /* with its parts and advice; NULL for other subjects */
     struct hp_category subject;
-    hp_portions members, callees; /* callees are called directly, and are not members */
-    hp_routes routes;
+    hp_function_costs members, callees; /* callees are called directly, and are not members */
+    hp_call_paths paths;
+    hp_warnings warnings;
 };
 
 /* Borrows `what`. Fails if no profile has anything that matches. */

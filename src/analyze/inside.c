@@ -1,15 +1,15 @@
 /* What dominates beneath a category. */
-#include "analyze/portions.h"
+#include "analyze/callers/callers.h"
 #include "model/path.h"
 
 /* Less than this fraction of the category is noise, and a long tail of it. */
 static const double SMALLEST = 0.002;
 
-static hp_weight *seen_beneath(const struct hp_region *region) {
-    const struct hp_profile *p = region->profile;
+static hp_weight *seen_beneath(const struct hp_function_set *set) {
+    const struct hp_profile *p = set->profile;
     hp_weight *seen = HP_NEW(hp_weight, p->functions.len);
     hp_node_id *covered = HP_NEW(hp_node_id, p->functions.len);
-    HP_EACH (entry, region->entries) {
+    HP_EACH (entry, set->entries) {
         for (hp_node_id n = *entry; n < p->nodes.at[*entry].end; n++) {
             const struct hp_node *node = &p->nodes.at[n];
             if (n >= covered[node->function]) {
@@ -18,27 +18,27 @@ static hp_weight *seen_beneath(const struct hp_region *region) {
             }
         }
     }
-    HP_EACH (f, region->members)
+    HP_EACH (f, set->members)
         seen[*f] = fmax(seen[*f], fmax(p->functions.at[*f].total, p->functions.at[*f].self));
     free(covered);
     return seen;
 }
 
-static struct hp_portion portion_beneath(const struct hp_region *region, hp_function_id f,
-                                         hp_weight seen, hp_weight lost) {
-    const struct hp_profile *p = region->profile;
+static struct hp_function_cost row_beneath(const struct hp_function_set *set, hp_function_id f,
+                                           hp_weight seen, hp_weight lost) {
+    const struct hp_profile *p = set->profile;
     const struct hp_function *function = &p->functions.at[f];
-    struct hp_portion portion = hp_portion(f, hp_cost_seen(p, seen, lost));
-    if (region->fraction_beneath)
-        portion.cost = hp_cost_between(p, function->total - region->most_outside[f],
-                                       function->total * region->fraction_beneath[f],
-                                       fmin(function->total, region->most_beneath[f]));
+    struct hp_function_cost row = hp_function_cost(f, hp_cost_seen(p, seen, lost));
+    if (set->fraction_beneath)
+        row.cost = hp_cost_between(p, function->total - set->most_outside[f],
+                                   function->total * set->fraction_beneath[f],
+                                   fmin(function->total, set->most_beneath[f]));
     if (function->scaled)
-        portion.cost.certainty = HP_ESTIMATE;
-    if (region->is_member[f] || portion.cost.low >= function->total * 0.999)
-        portion.calls = function->calls;
-    portion.cost = hp_cost_part_of(portion.cost, region->cost);
-    return portion;
+        row.cost.certainty = HP_ESTIMATE;
+    if (set->is_member[f] || row.cost.low >= function->total * 0.999)
+        row.calls = function->calls;
+    row.cost = hp_cost_part_of(row.cost, set->cost);
+    return row;
 }
 
 static bool is_module_body(const struct hp_profile *p, hp_function_id f) {
@@ -46,20 +46,20 @@ static bool is_module_body(const struct hp_profile *p, hp_function_id f) {
 }
 
 /* The category's own Python functions, and frames that only pass the work on, say nothing new. */
-static bool says_something(const struct hp_region *region, const struct hp_context *context,
-                           const struct hp_portion *portion) {
-    const struct hp_profile *p = region->profile;
-    hp_function_id f = portion->function;
+static bool says_something(const struct hp_function_set *set, const struct hp_context *context,
+                           const struct hp_function_cost *row) {
+    const struct hp_profile *p = set->profile;
+    hp_function_id f = row->function;
     if (!hp_is_function(p, f) || context->roles[f] != HP_WORK || hp_is_unresolved(p, f) ||
         hp_glob("<built-in method builtins.exec>|<built-in method exec>|exec", hp_name_of(p, f)))
         return false;
     if (is_module_body(p, f))
         return true;
-    if (region->is_member[f] && !hp_is_native(p, f) && p->measure.evidence != HP_FLAT)
+    if (set->is_member[f] && !hp_is_native(p, f) && p->measure.evidence != HP_FLAT)
         return false;
-    bool shell = portion->cost.value >= region->cost.value * 0.8 &&
-                 !(p->functions.at[f].self >= region->cost.value * 0.25);
-    return !shell || !(region->is_member[f] || hp_is_comprehension(p, f));
+    bool shell = row->cost.value >= set->cost.value * 0.8 &&
+                 !(p->functions.at[f].self >= set->cost.value * 0.25);
+    return !shell || !(set->is_member[f] || hp_is_comprehension(p, f));
 }
 
 static hp_function_id heaviest_caller(const struct hp_profile *p, hp_function_id f) {
@@ -79,21 +79,21 @@ static struct hp_str package_of(const struct hp_profile *p, hp_function_id f) {
 
 static void mark_repeats(struct hp_category *category) {
     enum { MAX_HOPS = 6 };
-    const struct hp_profile *p = category->region.profile;
+    const struct hp_profile *p = category->set.profile;
     bool *listed = HP_NEW(bool, p->functions.len);
     struct hp_interner packages = {0};
-    HP_EACH (portion, category->inside) {
-        hp_function_id above = heaviest_caller(p, portion->function);
+    HP_EACH (row, category->inside) {
+        hp_function_id above = heaviest_caller(p, row->function);
         for (int hop = 0; hop < MAX_HOPS && above != HP_NONE && !listed[above] &&
-                          !category->region.is_member[above];
+                          !category->set.is_member[above];
              hop++)
             above = heaviest_caller(p, above);
-        portion->repeats = above != HP_NONE && listed[above] &&
-                           (!category->region.is_member[above] || is_module_body(p, above));
+        row->repeats = above != HP_NONE && listed[above] &&
+                       (!category->set.is_member[above] || is_module_body(p, above));
         size_t known = packages.strings.len;
-        if (is_module_body(p, portion->function))
-            portion->repeats |= hp_intern(&packages, package_of(p, portion->function)) < known;
-        listed[portion->function] = true;
+        if (is_module_body(p, row->function))
+            row->repeats |= hp_intern(&packages, package_of(p, row->function)) < known;
+        listed[row->function] = true;
     }
     hp_interner_free(&packages);
     free(listed);
@@ -102,11 +102,11 @@ static void mark_repeats(struct hp_category *category) {
 /* Among the functions that span most of the category, the entry has the fewest outer calls and
  * the one that recurses has the most calls. */
 static void count_calls(struct hp_category *category) {
-    const struct hp_profile *p = category->region.profile;
+    const struct hp_profile *p = category->set.profile;
     category->calls = category->outer_calls = NAN;
-    HP_EACH (f, category->region.members) {
+    HP_EACH (f, category->set.members) {
         const struct hp_function *function = &p->functions.at[*f];
-        if (function->total >= category->region.cost.value * 0.8 && function->primitive_calls > 0) {
+        if (function->total >= category->set.cost.value * 0.8 && function->primitive_calls > 0) {
             category->calls = fmax(category->calls, function->calls);
             category->outer_calls = fmin(category->outer_calls, function->primitive_calls);
         }
@@ -114,19 +114,18 @@ static void count_calls(struct hp_category *category) {
 }
 
 void hp_look_inside(struct hp_category *category, const struct hp_context *context) {
-    const struct hp_region *region = &category->region;
-    const struct hp_profile *p = region->profile;
-    hp_weight *seen = seen_beneath(region);
+    const struct hp_function_set *set = &category->set;
+    const struct hp_profile *p = set->profile;
+    hp_weight *seen = seen_beneath(set);
     for (hp_function_id f = 0; f < p->functions.len; f++) {
-        if (seen[f] == 0 && !(region->fraction_beneath && region->fraction_beneath[f] > 0))
+        if (seen[f] == 0 && !(set->fraction_beneath && set->fraction_beneath[f] > 0))
             continue;
-        struct hp_portion portion = portion_beneath(region, f, seen[f], context->lost);
-        if (portion.cost.value > region->cost.value * SMALLEST &&
-            says_something(region, context, &portion))
-            HP_PUSH(category->inside, portion);
+        struct hp_function_cost row = row_beneath(set, f, seen[f], context->lost);
+        if (row.cost.value > set->cost.value * SMALLEST && says_something(set, context, &row))
+            HP_PUSH(category->inside, row);
     }
     free(seen);
-    hp_sort_portions(&category->inside);
+    hp_sort_function_costs(&category->inside);
     mark_repeats(category);
     count_calls(category);
 }

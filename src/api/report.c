@@ -1,12 +1,12 @@
 /* The public interface of include/hotpickle.h. */
 #include "report/report.h"
-#include "analyze/prepare.h"
+#include "analyze/prepare/prepare.h"
 #include "read/load.h"
 
 #include <errno.h>
 
 struct hp_report {
-    struct hp_set set;
+    struct hp_loaded loaded;
     struct hp_analysis *analysis;
 };
 
@@ -14,16 +14,17 @@ struct hp_report *hp_report_open(const char *const *paths, size_t count, struct 
     struct hp_report *report = HP_NEW(struct hp_report, 1);
     hp_files files = {0};
     bool ok = hp_list_files(&(hp_names){(const char **)paths, count, count}, false, &files,
-                            &report->set, err) &&
+                            &report->loaded.warnings, err) &&
               hp_load(&files, &(struct hp_load_options){.limits = hp_default_limits()},
-                      &report->set, err) &&
-              hp_prepare(&report->set, &(struct hp_filter){0}, err);
+                      &report->loaded, err) &&
+              hp_prepare(&report->loaded, &(struct hp_filter){0}, err);
     hp_files_free(&files);
     if (!ok) {
         hp_report_free(report);
         return NULL;
     }
-    report->analysis = hp_analyze(&report->set, &(struct hp_analysis_options){.find_sites = true});
+    report->analysis =
+        hp_analyze(&report->loaded, &(struct hp_analysis_options){.find_sites = true});
     return report;
 }
 
@@ -31,15 +32,15 @@ void hp_report_free(struct hp_report *report) {
     if (!report)
         return;
     hp_analysis_free(report->analysis);
-    hp_set_clear(&report->set);
+    hp_loaded_clear(&report->loaded);
     free(report);
 }
 
 bool hp_report_profile(const struct hp_report *report, size_t profile,
                        struct hp_profile_summary *summary) {
-    if (profile >= report->set.profiles.len)
+    if (profile >= report->loaded.profiles.len)
         return false;
-    const struct hp_profile *p = report->set.profiles.at[profile];
+    const struct hp_profile *p = report->loaded.profiles.at[profile];
     *summary = (struct hp_profile_summary){p->measure.unit, hp_evidence_name(p->measure.evidence),
                                            hp_value(p, p->total)};
     return true;
@@ -47,18 +48,18 @@ bool hp_report_profile(const struct hp_report *report, size_t profile,
 
 bool hp_report_category(const struct hp_report *report, size_t profile, size_t category,
                         struct hp_category_summary *summary) {
-    if (profile >= report->set.profiles.len ||
+    if (profile >= report->loaded.profiles.len ||
         category >= report->analysis->diagnoses.at[profile].categories.len)
         return false;
     const struct hp_category *c = &report->analysis->diagnoses.at[profile].categories.at[category];
-    const struct hp_profile *p = c->region.profile;
+    const struct hp_profile *p = c->set.profile;
     hp_function_id caller = hp_first_proven(&c->blame);
     *summary = (struct hp_category_summary){
         .name = c->name,
-        .certainty = hp_certainty_name(c->region.cost.certainty),
-        .share = hp_share(p, c->region.cost.value),
-        .low = hp_share(p, c->region.cost.low),
-        .high = hp_share(p, c->region.cost.high),
+        .certainty = hp_certainty_name(c->set.cost.certainty),
+        .share = hp_share(p, c->set.cost.value),
+        .low = hp_share(p, c->set.cost.low),
+        .high = hp_share(p, c->set.cost.high),
         .caller = caller == HP_NONE ? NULL : hp_name_of(p, caller).at,
     };
     return true;

@@ -6,15 +6,15 @@
 
 /* Zeroed is empty. It must not move once analysed. */
 struct cli_inputs {
-    struct hp_set set;
+    struct hp_loaded loaded;
     struct hp_analysis *analysis;
 };
 
 /* Reads the paths, with a progress bar. The profiles are left unfinished. */
 bool cli_load(const struct cli_args *args, const char *const *paths, size_t count,
-              struct hp_set *set, struct hp_error *err);
+              struct hp_loaded *loaded, struct hp_error *err);
 
-/* Prepares and analyses what is in `inputs->set`. */
+/* Prepares and analyses what is in `inputs->loaded`. */
 bool cli_analyze_loaded(const struct cli_args *args, struct cli_inputs *inputs,
                         struct hp_error *err);
 
@@ -23,9 +23,10 @@ bool cli_analyze(const struct cli_args *args, const char *const *paths, size_t c
                  struct cli_inputs *inputs, struct hp_error *err);
 void cli_inputs_clear(struct cli_inputs *inputs);
 
-/* Adds the warnings that only the earlier run has to the later run's, marked with `label`. */
-void cli_adopt_warnings(struct cli_inputs *later, const struct cli_inputs *earlier,
-                        const char *label);
+/* Those of the last stage that ran. */
+static inline const hp_warnings *cli_warnings(const struct cli_inputs *inputs) {
+    return inputs->analysis ? &inputs->analysis->warnings : &inputs->loaded.warnings;
+}
 
 /* Writes the report, or the table for `top`, of the paths. */
 bool cli_report_on(const struct cli_args *args, const char *const *paths, size_t count,

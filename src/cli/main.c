@@ -1,4 +1,4 @@
-#include "cli/config.h"
+#include "cli/config/config.h"
 #include "cli/help.h"
 #include "cli/output.h"
 #include "cli/parse.h"

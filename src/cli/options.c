@@ -1,7 +1,7 @@
 #include "cli/options.h"
 
-#include "cli/commands.h"
-#include "show/view.h"
+#include "cli/commands/commands.h"
+#include "report/view.h"
 
 const struct cli_command cli_commands[CLI_COMMAND_COUNT] = {
     {"report", "INPUT...", "Say which categories cost the most, who causes them, what to change",

@@ -3,7 +3,7 @@
 #define HP_CLI_OPTIONS_H
 
 #include "analyze/analysis.h"
-#include "analyze/prepare.h"
+#include "analyze/prepare/prepare.h"
 #include "read/load.h"
 
 enum cli_command_id {

@@ -26,13 +26,13 @@ void cli_say(const char *format, ...) {
     free(raw.at);
 }
 
-void cli_say_warnings(const struct cli_args *args, const struct hp_set *set) {
+void cli_say_warnings(const struct cli_args *args, const hp_warnings *warnings) {
     if (args->format == HP_JSON || args->format == HP_HTML || args->format == HP_MARKDOWN)
         return;
-    for (size_t i = 0; i < set->warnings.len && i < WARNINGS_SAID; i++)
-        cli_say("%s: %s", set->warnings.at[i].id, set->warnings.at[i].message);
-    if (set->warnings.len > WARNINGS_SAID)
-        cli_say("%zu more warnings; --json lists them all", set->warnings.len - WARNINGS_SAID);
+    for (size_t i = 0; i < warnings->len && i < WARNINGS_SAID; i++)
+        cli_say("%s: %s", warnings->at[i].id, warnings->at[i].message);
+    if (warnings->len > WARNINGS_SAID)
+        cli_say("%zu more warnings; --json lists them all", warnings->len - WARNINGS_SAID);
 }
 
 static unsigned terminal_columns(FILE *out) {
@@ -70,13 +70,13 @@ static bool is_input(const struct cli_args *args, const struct stat *status) {
     if (args->config)
         HP_PUSH(inputs, args->config);
     hp_files files = {0};
-    struct hp_set ignored = {0};
+    hp_warnings ignored = {0};
     struct hp_error unused;
     hp_list_files(&inputs, true, &files, &ignored, &unused);
     bool found = false;
     HP_EACH (file, files)
         found = found || is_same_file(file->path, status);
-    hp_set_clear(&ignored);
+    hp_warnings_clear(&ignored);
     hp_files_free(&files);
     free(inputs.at);
     return found;

@@ -3,7 +3,7 @@
 #define HP_CLI_OUTPUT_H
 
 #include "cli/options.h"
-#include "show/view.h"
+#include "report/view.h"
 
 struct cli_output {
     struct hp_view view;
@@ -21,7 +21,7 @@ bool cli_output_close(struct cli_output *out, bool keep, struct hp_error *err);
 /* One line on standard error, with control characters made harmless. */
 void cli_say(const char *format, ...) HP_PRINTF(1);
 
-/* Says the set's warnings on standard error, unless the format carries them itself. */
-void cli_say_warnings(const struct cli_args *args, const struct hp_set *set);
+/* Says the warnings on standard error, unless the format carries them itself. */
+void cli_say_warnings(const struct cli_args *args, const hp_warnings *warnings);
 
 #endif

@@ -1,7 +1,7 @@
 #include "cli/parse.h"
 
 #include "read/formats.h"
-#include "show/view.h"
+#include "report/view.h"
 
 enum { MAX_JOBS = 1024 };
 

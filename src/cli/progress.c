@@ -1,7 +1,7 @@
 #include "cli/progress.h"
 
 #include "io/source.h"
-#include "show/phrase.h"
+#include "words/phrase.h"
 
 #include <poll.h>
 #include <pthread.h>

@@ -3,8 +3,8 @@
 #include "export/export.h"
 #include "export/flame.h"
 #include "model/marks.h"
-#include "show/phrase.h"
-#include "show/view.h"
+#include "model/rank.h"
+#include "words/phrase.h"
 
 enum { USUAL_NODES = 50, EDGES_PER_NODE = 3, NAME_WIDTH = 48 };
 
@@ -82,7 +82,8 @@ static size_t write_edges(const struct hp_exporting *e, const uint32_t *places, 
 static void write_dot(const struct hp_exporting *e) {
     const struct hp_profile *p = e->diagnosis->profile;
     hp_ids sorted = hp_sorted_functions(p, HP_BY_TOTAL);
-    size_t count = hp_rows_shown(&(struct hp_view){.limit = e->limit}, sorted.len, USUAL_NODES);
+    size_t most = e->limit < 0 ? USUAL_NODES : (size_t)e->limit;
+    size_t count = most && most < sorted.len ? most : sorted.len;
     uint32_t *places = hp_new_ids(p->functions.len);
     fputs("digraph hotpickle {\n"
           "  graph [fontname=\"sans-serif\" labelloc=t ranksep=0.3 nodesep=0.2];\n"

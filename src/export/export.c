@@ -52,7 +52,7 @@ static bool can_write(const struct hp_exporter *format, const struct hp_exportin
 }
 
 static void warn_of_losses(const struct hp_exporter *format, const struct hp_exporting *e,
-                           struct hp_set *warnings) {
+                           hp_warnings *warnings) {
     const struct hp_profile *p = e->diagnosis->profile;
     if (format->needs_stacks && hp_stacks_caveat(&e->stacks))
         hp_warn(warnings, hp_stacks_estimated(&e->stacks) ? "estimated-stacks" : "partial", "%s",
@@ -66,7 +66,7 @@ static void warn_of_losses(const struct hp_exporter *format, const struct hp_exp
                 "pstats readers will call these numbers seconds; they are %s", p->measure.unit);
 }
 
-bool hp_export(const struct hp_exporter *format, struct hp_exporting e, struct hp_set *warnings,
+bool hp_export(const struct hp_exporter *format, struct hp_exporting e, hp_warnings *warnings,
                struct hp_error *err) {
     if (format->needs_stacks)
         e.stacks = hp_stacks_of(e.diagnosis);

@@ -29,7 +29,7 @@ const struct hp_exporter *hp_exporter_named(const char *name);
 
 /* Fill `out`, `diagnosis`, `title` and `limit`. Warns about what the format cannot say, and fails,
  * before writing, when the profile has nothing that the format can hold. */
-bool hp_export(const struct hp_exporter *format, struct hp_exporting e, struct hp_set *warnings,
+bool hp_export(const struct hp_exporter *format, struct hp_exporting e, hp_warnings *warnings,
                struct hp_error *err);
 
 /* Rounds a run of weights so that the errors do not add up. Zeroed is the start of a run. */

@@ -115,13 +115,13 @@ static void put_profile(hp_buffer *b, struct hp_profile *p) {
     free(frames.ids.at);
 }
 
-void hp_write_graph(FILE *out, struct hp_set *set) {
+void hp_write_graph(FILE *out, struct hp_loaded *loaded) {
     hp_buffer head = {0}, body = {0};
-    hp_put_varint(&body, set->profiles.len);
-    HP_EACH (profile, set->profiles)
+    hp_put_varint(&body, loaded->profiles.len);
+    HP_EACH (profile, loaded->profiles)
         put_profile(&body, *profile);
-    hp_put_varint(&body, set->warnings.len);
-    HP_EACH (warning, set->warnings) {
+    hp_put_varint(&body, loaded->warnings.len);
+    HP_EACH (warning, loaded->warnings) {
         hp_put_counted(&body, hp_str(warning->id));
         hp_put_counted(&body, hp_str(warning->message));
     }

@@ -4,7 +4,7 @@
 #include "export/export.h"
 #include "export/flame.h"
 #include "export/names.h"
-#include "show/phrase.h"
+#include "words/phrase.h"
 
 enum { WIDTH = 1200, MARGIN = 10, ROW = 16, HEADER = 72, LETTER = 7, USUAL_BOXES = 3000 };
 
@@ -29,9 +29,9 @@ static void write_header(const struct hp_exporting *e, unsigned height) {
     HP_EACH (category, e->diagnosis->categories) {
         struct hp_phrase entry =
             hp_phrase("%s %s", category->name,
-                      hp_cost_in_brief(e->diagnosis->profile, category->region.cost).at);
+                      hp_cost_in_brief(e->diagnosis->profile, category->set.cost).at);
         double end = x + (double)(hp_width(hp_str(entry.at)) + 4) * LETTER;
-        if (end > WIDTH || hp_share(p, category->region.cost.value) < 0.0005)
+        if (end > WIDTH || hp_share(p, category->set.cost.value) < 0.0005)
             break;
         fprintf(e->out, "\n<circle cx=\"%.0f\" cy=\"38\" r=\"5\" fill=\"#%06x\"/>", x + 5,
                 hp_category_color(category->name, 1));

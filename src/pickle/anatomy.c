@@ -123,9 +123,9 @@ void hp_build_tables(struct hp_anatomy *a) {
     list_globals(a);
 }
 
-void hp_add_byte_tree(const struct hp_anatomy *a, struct hp_set *set) {
-    struct hp_profile *p = hp_set_profile(
-        set, (struct hp_measure){.unit = "bytes", .method = HP_STORED, .evidence = HP_STACKS});
+void hp_add_byte_tree(const struct hp_anatomy *a, struct hp_loaded *loaded) {
+    struct hp_profile *p = hp_loaded_profile(
+        loaded, (struct hp_measure){.unit = "bytes", .method = HP_STORED, .evidence = HP_STACKS});
     hp_node_id *ids = HP_NEW(hp_node_id, a->nodes.len);
     for (uint32_t n = 1; n < a->nodes.len; n++) {
         const struct hp_pickle_node *node = &a->nodes.at[n];
@@ -139,18 +139,18 @@ void hp_add_byte_tree(const struct hp_anatomy *a, struct hp_set *set) {
     free(ids);
 }
 
-void hp_warn_about_pickle(const struct hp_anatomy *a, const char *path, struct hp_set *set) {
+void hp_warn_about_pickle(const struct hp_anatomy *a, const char *path, struct hp_loaded *loaded) {
     if (a->trailing_bytes)
-        hp_warn(set, "trailing-data",
+        hp_warn(&loaded->warnings, "trailing-data",
                 "%s: the last %" PRIu64 " bytes are not a pickle; they are listed as (other data)",
                 path, a->trailing_bytes);
     if (a->unread_members)
-        hp_warn(set, "partial",
+        hp_warn(&loaded->warnings, "partial",
                 "%s: only the archive's first member was read; %" PRIu64
                 " more are listed as (other data)",
                 path, a->unread_members);
     if (a->buffers || a->persistent_ids)
-        hp_warn(set, "external-data",
+        hp_warn(&loaded->warnings, "external-data",
                 "%s: refers to data kept outside the file, which is not counted (out-of-band "
                 "buffers: %" PRIu64 ", persistent ids: %" PRIu64 ")",
                 path, a->buffers, a->persistent_ids);

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/limits.h"
-#include "model/set.h"
+#include "model/loaded.h"
 #include "pickle/names.h"
 #include "pickle/opcode.h"
 
@@ -114,9 +114,9 @@ const char *hp_finding_id(enum hp_finding_kind kind);
 unsigned hp_packed_width(const struct hp_pickle_node *node);
 
 /* Adds the byte tree to the set, as a profile in bytes. */
-void hp_add_byte_tree(const struct hp_anatomy *a, struct hp_set *set);
+void hp_add_byte_tree(const struct hp_anatomy *a, struct hp_loaded *loaded);
 
 /* Warns about bytes that the tree cannot explain, or that are not in the file. */
-void hp_warn_about_pickle(const struct hp_anatomy *a, const char *path, struct hp_set *set);
+void hp_warn_about_pickle(const struct hp_anatomy *a, const char *path, struct hp_loaded *loaded);
 
 #endif

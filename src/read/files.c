@@ -1,6 +1,7 @@
 #include "read/files.h"
 
 #include "base/buffer.h"
+#include "base/intern.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,7 +11,7 @@ struct walk {
     HP_VEC(char *) pending; /* last first */
     struct hp_interner visited;
     hp_files *files;
-    struct hp_set *warnings;
+    hp_warnings *warnings;
 };
 
 static int is_shown(const struct dirent *entry) {
@@ -57,8 +58,8 @@ static bool visit(struct walk *w, const char *path, struct hp_error *err) {
     return true;
 }
 
-static bool walk_directory(const char *path, bool skip_bad, hp_files *files,
-                           struct hp_set *warnings, struct hp_error *err) {
+static bool walk_directory(const char *path, bool skip_bad, hp_files *files, hp_warnings *warnings,
+                           struct hp_error *err) {
     struct walk w = {.files = files, .warnings = warnings};
     size_t before = files->len;
     bool ok = visit(&w, path, err);
@@ -76,7 +77,7 @@ static bool walk_directory(const char *path, bool skip_bad, hp_files *files,
     return ok && (files->len > before || hp_fail(err, "%s: the directory is empty", path));
 }
 
-bool hp_list_files(const hp_names *inputs, bool skip_bad, hp_files *files, struct hp_set *warnings,
+bool hp_list_files(const hp_names *inputs, bool skip_bad, hp_files *files, hp_warnings *warnings,
                    struct hp_error *err) {
     HP_EACH (input, *inputs) {
         struct stat status;

@@ -2,7 +2,7 @@
 #ifndef HP_READ_FILES_H
 #define HP_READ_FILES_H
 
-#include "model/set.h"
+#include "base/warning.h"
 
 struct hp_file {
     char *path;
@@ -13,7 +13,7 @@ typedef HP_VEC(struct hp_file) hp_files;
 
 /* Directories are walked in name order, each once however it is linked, without hidden entries.
  * Special files in them are left out with a warning, as are unreadable ones under `skip_bad`. */
-bool hp_list_files(const hp_names *inputs, bool skip_bad, hp_files *files, struct hp_set *warnings,
+bool hp_list_files(const hp_names *inputs, bool skip_bad, hp_files *files, hp_warnings *warnings,
                    struct hp_error *err);
 void hp_files_free(hp_files *files);
 

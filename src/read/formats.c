@@ -6,7 +6,7 @@
     ROW(graph)                                                                                     \
     ROW(perf_data)                                                                                 \
     ROW(pickle)                                                                                    \
-    ROW(foreign)                                                                                   \
+    ROW(unsupported)                                                                               \
     ROW(svg)                                                                                       \
     ROW(speedscope)                                                                                \
     ROW(importtime)                                                                                \

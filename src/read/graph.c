@@ -164,13 +164,13 @@ static void read_each(struct parser *r, size_t count, void (*read_one)(struct pa
         read_one(r);
 }
 
-static void read_measure(struct parser *r, struct hp_set *set) {
+static void read_measure(struct parser *r, struct hp_loaded *loaded) {
     char *unit = take_c_string(r), *event = take_c_string(r);
     require(r, unit[0], "a profile has no unit");
     struct hp_measure measure = {.unit = unit, .event = event[0] ? event : NULL};
     measure.method = (enum hp_method)take_below(r, HP_STORED + 1);
     measure.evidence = (enum hp_evidence)take_below(r, HP_FLAT + 1);
-    r->p = hp_set_profile(set, measure);
+    r->p = hp_loaded_profile(loaded, measure);
     require(r, !r->p->input_count, "two profiles measure the same thing");
     free(unit);
     free(event);
@@ -188,8 +188,8 @@ static void check_shape(struct parser *r) {
             "the stacks do not add up to the total");
 }
 
-static void read_profile(struct parser *r, struct hp_set *set) {
-    read_measure(r, set);
+static void read_profile(struct parser *r, struct hp_loaded *loaded) {
+    read_measure(r, loaded);
     struct hp_profile *p = r->p;
     p->traits = take_below(r, UINT16_MAX);
     p->input_count = take_below(r, INT32_MAX);
@@ -211,16 +211,16 @@ static void read_profile(struct parser *r, struct hp_set *set) {
     check_shape(r);
 }
 
-static void read_body(struct parser *r, struct hp_set *set) {
+static void read_body(struct parser *r, struct hp_loaded *loaded) {
     size_t count = take_length(r);
     require(r, count > 0, "the file holds no profile");
     for (; count && !r->failed; count--)
-        read_profile(r, set);
+        read_profile(r, loaded);
     for (count = take_length(r); count && !r->failed; count--) {
         char *id = take_c_string(r), *message = take_c_string(r);
         require(r, id[0] && !id[strspn(id, "abcdefghijklmnopqrstuvwxyz0123456789-")],
                 "a warning has no proper id");
-        hp_warn(set, id, "%s", message);
+        hp_warn(&loaded->warnings, id, "%s", message);
         free(id);
         free(message);
     }
@@ -258,18 +258,18 @@ static bool take_part(struct hp_cursor *file, struct hp_cursor *body, struct hp_
 static bool read_input(struct hp_reading *in, struct hp_error *err) {
     struct hp_cursor file = hp_cursor(hp_source_rest(in->source));
     struct parser r = {.limits = in->limits, .err = err, .failed = !hp_source_ok(in->source, err)};
-    struct hp_set all = {0}, part = {0};
+    struct hp_loaded all = {0}, part = {0};
     while (!r.failed && hp_cursor_left(&file)) {
         r.failed = !take_part(&file, &r.cursor, err);
         if (!r.failed)
             read_body(&r, &part);
         if (!r.failed)
-            hp_set_merge(&all, &part);
+            hp_loaded_merge(&all, &part);
     }
     if (!r.failed)
-        hp_set_merge(in->set, &all);
-    hp_set_clear(&part);
-    hp_set_clear(&all);
+        hp_loaded_merge(in->loaded, &all);
+    hp_loaded_clear(&part);
+    hp_loaded_clear(&all);
     free(r.strings.at);
     free(r.functions.at);
     free(r.frames.at);

@@ -116,7 +116,7 @@ static void add_stacks(struct hp_profile *p, const imports *all) {
 
 static bool read_imports(struct hp_reading *in, struct hp_error *err) {
     struct hp_profile *p =
-        hp_set_profile(in->set, (struct hp_measure){"seconds", NULL, HP_IMPORTS, HP_STACKS});
+        hp_loaded_profile(in->loaded, (struct hp_measure){"seconds", NULL, HP_IMPORTS, HP_STACKS});
     imports all = {0};
     bool ok = collect(in, p, &all, err);
     if (ok)

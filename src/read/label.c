@@ -1,7 +1,7 @@
 #include "read/label.h"
 
 #include "model/marks.h"
-#include "read/pstats_key.h"
+#include "read/pstats/key.h"
 #include "read/symbol.h"
 
 #define C_SOURCES "*.c|*.h|*.cc|*.cpp|*.cxx|*.hh|*.hpp|*.tcc|*.inc|*.rs|*.S|*.s|*.f|*.f90"

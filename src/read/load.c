@@ -14,7 +14,7 @@ enum { BULK_FILES = 16 };
 /* Each worker takes a run of neighbouring files, so merging the runs keeps the inputs' order. */
 struct run {
     size_t start, end;
-    struct hp_set set;
+    struct hp_loaded loaded;
     bool failed;
     struct hp_error error;
 };
@@ -47,7 +47,7 @@ static const struct hp_reader *choose_reader(struct hp_source *source, const cha
     return reader;
 }
 
-static bool note_input(struct hp_set *own, struct hp_error *err) {
+static bool note_input(struct hp_loaded *own, struct hp_error *err) {
     HP_EACH (profile, own->profiles) {
         struct hp_profile *p = *profile;
         p->input_count = 1;
@@ -58,22 +58,22 @@ static bool note_input(struct hp_set *own, struct hp_error *err) {
     return own->profiles.len || hp_fail(err, "the profile is empty: it holds no samples or rows");
 }
 
-static bool run_reader(const struct hp_reader *reader, struct hp_reading *in, struct hp_set *set,
-                       struct hp_error *err) {
-    struct hp_set own = {0};
-    in->set = reader->adds_in_place ? set : &own;
+static bool run_reader(const struct hp_reader *reader, struct hp_reading *in,
+                       struct hp_loaded *loaded, struct hp_error *err) {
+    struct hp_loaded own = {0};
+    in->loaded = reader->adds_in_place ? loaded : &own;
     in->format = reader->name;
     in->loader = "native";
     bool ok = reader->read(in, err) && hp_source_ok(in->source, err) &&
               (reader->adds_in_place || note_input(&own, err));
     if (ok)
-        hp_set_merge(set, &own);
-    hp_set_clear(&own);
-    in->set = NULL;
+        hp_loaded_merge(loaded, &own);
+    hp_loaded_clear(&own);
+    in->loaded = NULL;
     return ok;
 }
 
-static bool load_file(const struct loading *all, const char *path, struct hp_set *set,
+static bool load_file(const struct loading *all, const char *path, struct hp_loaded *loaded,
                       struct hp_error *err) {
     const struct hp_load_options *options = all->options;
     struct hp_reading in = {
@@ -87,14 +87,14 @@ static bool load_file(const struct loading *all, const char *path, struct hp_set
         in.only_python || (options->loader == HP_LOADER_AUTO && all->files->len < BULK_FILES);
     const struct hp_reader *reader =
         in.source ? choose_reader(in.source, options->format, err) : NULL;
-    bool ok = reader && run_reader(reader, &in, set, err);
+    bool ok = reader && run_reader(reader, &in, loaded, err);
     if (ok) {
-        HP_PUSH(set->inputs, {hp_str_copy(hp_str(path)), in.format, in.loader});
-        HP_EACH (p, set->profiles)
+        HP_PUSH(loaded->inputs, {hp_str_copy(hp_str(path)), in.format, in.loader});
+        HP_EACH (p, loaded->profiles)
             if (!(*p)->first_input)
                 (*p)->first_input = hp_add_string(*p, hp_str(path));
         if (in.skipped_lines)
-            hp_warn(set, "skipped-lines",
+            hp_warn(&loaded->warnings, "skipped-lines",
                     "%s: skipped %" PRIu64 " line%s that did not read as %s, first line %" PRIu64,
                     in.path, in.skipped_lines, in.skipped_lines == 1 ? "" : "s", in.format,
                     in.first_skipped_line);
@@ -112,14 +112,14 @@ static void load_run(void *shared, unsigned index) {
     struct loading *all = shared;
     struct run *run = &all->runs[index];
     for (size_t i = run->start; i < run->end && i < all->failed_at; i++) {
-        if (load_file(all, all->files->at[i].path, &run->set, &run->error))
+        if (load_file(all, all->files->at[i].path, &run->loaded, &run->error))
             continue;
         if (!all->options->skip_bad) {
             run->failed = true;
             all->failed_at = i;
             return;
         }
-        hp_warn(&run->set, "skipped-file", "%s", run->error.message);
+        hp_warn(&run->loaded.warnings, "skipped-file", "%s", run->error.message);
     }
 }
 
@@ -150,7 +150,7 @@ static unsigned count_workers(const hp_files *files, unsigned jobs) {
     return files->len < jobs ? (unsigned)files->len : jobs;
 }
 
-bool hp_load(const hp_files *files, const struct hp_load_options *options, struct hp_set *set,
+bool hp_load(const hp_files *files, const struct hp_load_options *options, struct hp_loaded *loaded,
              struct hp_error *err) {
     unsigned jobs = options->jobs ? options->jobs : hp_core_count();
     unsigned workers = count_workers(files, jobs);
@@ -164,12 +164,12 @@ bool hp_load(const hp_files *files, const struct hp_load_options *options, struc
             ok = false;
         }
         if (ok)
-            hp_set_merge(set, &run->set);
-        hp_set_clear(&run->set);
+            hp_loaded_merge(loaded, &run->loaded);
+        hp_loaded_clear(&run->loaded);
     }
-    if (ok && !set->inputs.len)
+    if (ok && !loaded->inputs.len)
         ok = hp_fail(err, "%s; no input is left to read",
-                     set->warnings.len ? set->warnings.at[0].message : "nothing was given");
+                     loaded->warnings.len ? loaded->warnings.at[0].message : "nothing was given");
     free(all.runs);
     return ok;
 }

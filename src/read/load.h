@@ -16,7 +16,7 @@ struct hp_load_options {
 };
 
 /* The profiles are left unfinished. The result is the same for any number of jobs. */
-bool hp_load(const hp_files *files, const struct hp_load_options *options, struct hp_set *set,
+bool hp_load(const hp_files *files, const struct hp_load_options *options, struct hp_loaded *loaded,
              struct hp_error *err);
 
 #endif

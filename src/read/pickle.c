@@ -20,9 +20,9 @@ static bool read_input(struct hp_reading *in, struct hp_error *err) {
         in->format = format;
         ok = hp_read_pickled_profile(in, data, a, err);
     } else {
-        hp_add_byte_tree(a, in->set);
+        hp_add_byte_tree(a, in->loaded);
     }
-    hp_warn_about_pickle(a, in->path, in->set);
+    hp_warn_about_pickle(a, in->path, in->loaded);
     hp_anatomy_free(a);
     return ok;
 }

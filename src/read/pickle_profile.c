@@ -4,8 +4,8 @@
 #include "model/path.h"
 #include "pickle/vet.h"
 #include "python/interpreter.h"
-#include "read/pstats.h"
-#include "read/pstats_key.h"
+#include "read/pstats/file.h"
+#include "read/pstats/key.h"
 
 #include <inttypes.h>
 
@@ -40,21 +40,21 @@ static hp_function_id take_function(struct record *r, struct hp_profile *p) {
     return hp_pstats_function(p, file, line, take_text(r));
 }
 
-static struct hp_profile *table_of(struct hp_set *set, enum hp_method method) {
-    return hp_set_profile(
-        set, (struct hp_measure){.unit = "seconds", .method = method, .evidence = HP_FLAT});
+static struct hp_profile *table_of(struct hp_loaded *loaded, enum hp_method method) {
+    return hp_loaded_profile(
+        loaded, (struct hp_measure){.unit = "seconds", .method = method, .evidence = HP_FLAT});
 }
 
 /* Stats.get_stats_profile rounds to milliseconds, and keeps one function of each name. */
-static void add_total(struct hp_set *set, struct record *r) {
-    struct hp_profile *p = table_of(set, HP_TRACED);
+static void add_total(struct hp_loaded *loaded, struct record *r) {
+    struct hp_profile *p = table_of(loaded, HP_TRACED);
     p->total += take_seconds(r);
     p->rounding = hp_weight_of_seconds(0.0005);
     p->traits |= HP_PARTIAL;
 }
 
-static void add_function(struct hp_set *set, struct record *r) {
-    struct hp_profile *p = table_of(set, HP_TRACED);
+static void add_function(struct hp_loaded *loaded, struct record *r) {
+    struct hp_profile *p = table_of(loaded, HP_TRACED);
     struct hp_row *row = hp_function_row(p, take_function(r, p));
     row->self += take_seconds(r);
     row->total += take_seconds(r);
@@ -62,8 +62,8 @@ static void add_function(struct hp_set *set, struct record *r) {
     row->primitive_calls += take_number(r, HP_MAX_WEIGHT);
 }
 
-static void add_line(struct hp_set *set, struct record *r) {
-    struct hp_profile *p = table_of(set, HP_LINES);
+static void add_line(struct hp_loaded *loaded, struct record *r) {
+    struct hp_profile *p = table_of(loaded, HP_LINES);
     struct hp_frame frame = {.function = take_function(r, p)};
     frame.line = take_line(r);
     struct hp_row *row = hp_add_row(p, hp_add_frame(p, frame), 0);
@@ -76,8 +76,8 @@ static void add_line(struct hp_set *set, struct record *r) {
 
 /* tracemalloc knows no function names, so each line stands for itself. */
 static bool add_allocations(struct hp_reading *in, struct record *r, struct hp_error *err) {
-    struct hp_profile *p = hp_set_profile(
-        in->set,
+    struct hp_profile *p = hp_loaded_profile(
+        in->loaded,
         (struct hp_measure){.unit = "bytes", .method = HP_RETAINED, .evidence = HP_STACKS});
     hp_weight bytes = take_number(r, HP_MAX_WEIGHT);
     hp_node_id node = HP_ROOT;
@@ -102,11 +102,11 @@ static bool add_record(struct hp_reading *in, uint64_t letter, struct hp_str bod
     if (letter == 'P')
         return hp_read_pstats_bytes(in, body, err);
     if (letter == 'T')
-        add_total(in->set, &r);
+        add_total(in->loaded, &r);
     else if (letter == 'F')
-        add_function(in->set, &r);
+        add_function(in->loaded, &r);
     else if (letter == 'L')
-        add_line(in->set, &r);
+        add_line(in->loaded, &r);
     else if (!add_allocations(in, &r, err))
         return false;
     return !r.bad || hp_fail(err, "byte 0: the pickled profile is damaged: it holds a number that "
@@ -127,9 +127,9 @@ bool hp_read_pickled_profile(struct hp_reading *in, struct hp_str data, const st
     for (struct hp_str body; ok && hp_cursor_uint(&c, 1, &letter) && hp_cursor_uint(&c, 8, &len) &&
                              hp_cursor_take(&c, len, &body);)
         ok = add_record(in, letter, body, err);
-    if (ok && strcmp(format, "lprof") == 0 && in->set->profiles.len &&
-        in->set->profiles.at[0]->functions.len > 1)
-        hp_warn(in->set, "total-inferred",
+    if (ok && strcmp(format, "lprof") == 0 && in->loaded->profiles.len &&
+        in->loaded->profiles.at[0]->functions.len > 1)
+        hp_warn(&in->loaded->warnings, "total-inferred",
                 "%s: a line's time includes what it calls, so the total counts time twice where "
                 "one profiled function calls another",
                 in->path);

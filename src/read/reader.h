@@ -3,12 +3,12 @@
 #define HP_READ_READER_H
 
 #include "io/source.h"
-#include "model/set.h"
+#include "model/loaded.h"
 
 struct hp_reading {
     const char *path;
     struct hp_source *source;
-    struct hp_set *set; /* receives profiles and warnings */
+    struct hp_loaded *loaded; /* receives profiles and warnings */
     const struct hp_limits *limits;
     unsigned jobs;      /* threads that this reader may use */
     bool prefer_python; /* use the interpreter where there is a choice */

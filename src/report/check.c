@@ -1,7 +1,7 @@
 /* The result of `check`, in every format. */
 #include "report/csv.h"
-#include "report/html.h"
 #include "report/json.h"
+#include "report/page/page.h"
 #include "report/report.h"
 #include "report/sections.h"
 
@@ -49,7 +49,7 @@ static void json_function(struct hp_json *j, const char *key, const struct hp_pr
     hp_json_object_end(j);
 }
 
-static void write_json(const struct hp_view *view, const struct hp_set *set,
+static void write_json(const struct hp_view *view, const struct hp_analysis *analysis,
                        const hp_outcomes *outcomes, size_t exceeded) {
     struct hp_json j = hp_json_begin(view);
     hp_json_bool(&j, "ok", !exceeded);
@@ -70,7 +70,7 @@ static void write_json(const struct hp_view *view, const struct hp_set *set,
         hp_json_object_end(&j);
     }
     hp_json_array_end(&j);
-    hp_json_warnings(&j, set);
+    hp_json_warnings(&j, &analysis->warnings);
     hp_json_end(&j);
 }
 
@@ -101,7 +101,7 @@ static void write_culprits(const struct hp_view *view, const struct hp_outcome *
                  indirect ? hp_title(p, outcome->origin, 0).at : "");
 }
 
-static void write_document(const struct hp_view *view, const struct hp_set *set,
+static void write_document(const struct hp_view *view, const struct hp_analysis *analysis,
                            const hp_outcomes *outcomes, const size_t counts[3]) {
     if (counts[HP_EXCEEDED])
         hp_paragraph(view, HP_STRONG, "Over budget: %zu of %zu.", counts[HP_EXCEEDED],
@@ -111,7 +111,7 @@ static void write_document(const struct hp_view *view, const struct hp_set *set,
                      counts[HP_UNDECIDED]);
     else
         hp_paragraph(view, HP_STRONG, "Within budget.");
-    bool several = set->profiles.len > 1;
+    bool several = analysis->diagnoses.len > 1;
     struct hp_table table = hp_table_new(view, "lnll");
     hp_cells(&table, "result", "budget", "measured", several ? "in" : "", NULL);
     HP_EACH (outcome, *outcomes) {
@@ -126,7 +126,7 @@ static void write_document(const struct hp_view *view, const struct hp_set *set,
     hp_table_end(&table);
     HP_EACH (outcome, *outcomes)
         write_culprits(view, outcome);
-    hp_write_warnings(view, set);
+    hp_write_warnings(view, &analysis->warnings);
 }
 
 void hp_write_check(const struct hp_view *view, const struct hp_analysis *analysis,
@@ -141,11 +141,11 @@ void hp_write_check(const struct hp_view *view, const struct hp_analysis *analys
         counts[worst]++;
     }
     if (view->format == HP_JSON)
-        write_json(view, analysis->set, outcomes, counts[HP_EXCEEDED]);
+        write_json(view, analysis, outcomes, counts[HP_EXCEEDED]);
     else if (view->format == HP_CSV)
         write_csv(view, outcomes);
     else if (view->format == HP_HTML)
-        hp_html_report(view, analysis);
+        hp_page_report(view, analysis);
     else
-        write_document(view, analysis->set, outcomes, counts);
+        write_document(view, analysis, outcomes, counts);
 }

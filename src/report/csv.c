@@ -32,7 +32,7 @@ void hp_csv_categories(const struct hp_view *view, const struct hp_analysis *ana
         HP_EACH (c, d->categories) {
             add_profile(&table, analysis, d);
             hp_cell(&table, c->name);
-            hp_csv_cost(&table, d->profile, c->region.cost);
+            hp_csv_cost(&table, d->profile, c->set.cost);
 
             hp_csv_identity(&table, d->profile, hp_first_proven(&c->blame));
         }

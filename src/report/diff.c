@@ -1,7 +1,7 @@
 /* The result of `diff`, in every format. */
 #include "report/csv.h"
-#include "report/html.h"
 #include "report/json.h"
+#include "report/page/page.h"
 #include "report/report.h"
 #include "report/sections.h"
 #include "report/verdict.h"
@@ -10,78 +10,6 @@ enum { ROWS = 8 };
 
 /* Changes below this share of the larger total are noise, and are not listed for people. */
 static const double NOISE = 0.001;
-
-/* The later side, unless the function has vanished from it. */
-static int naming_side(const struct hp_change *change) {
-    return change->function[HP_AFTER] != HP_NONE ? HP_AFTER : HP_BEFORE;
-}
-
-static const char *status_of(const struct hp_change *change) {
-    if ((change->function[HP_BEFORE] == HP_NONE) == (change->function[HP_AFTER] == HP_NONE))
-        return NULL;
-    return change->function[HP_BEFORE] == HP_NONE ? "new" : "vanished";
-}
-
-static hp_weight scaled(const struct hp_diff *diff, int side, hp_weight weight) {
-    return side == HP_BEFORE ? weight * diff->scale : weight;
-}
-
-static void json_change(struct hp_json *j, const struct hp_diff *diff,
-                        const struct hp_change *change) {
-    static const char *const keys[][3] = {{"before", "before_share", "before_self"},
-                                          {"after", "after_share", "after_self"}};
-    int named = naming_side(change);
-    hp_json_object(j, NULL);
-    if (change->function[named] != HP_NONE) {
-        hp_json_identity(j, diff->side[named]->profile, change->function[named]);
-        hp_json_string(j, "status", status_of(change));
-    } else {
-        hp_json_string(j, "name", change->name);
-    }
-    if (change->category)
-        hp_json_string(j, "category", change->category);
-    enum hp_certainty certainty = HP_EXACT;
-    for (int side = 0; side < 2; side++) {
-        const struct hp_profile *p = diff->side[side]->profile;
-        hp_json_number(j, keys[side][0], hp_value(p, scaled(diff, side, change->cost[side].value)));
-        hp_json_number(j, keys[side][1], hp_share(p, change->cost[side].value));
-        if (change->function[named] != HP_NONE && !change->category)
-            hp_json_number(j, keys[side][2], hp_value(p, scaled(diff, side, change->self[side])));
-        certainty = change->cost[side].certainty == HP_EXACT ? certainty : HP_ESTIMATE;
-    }
-    hp_json_number(j, "delta", hp_value(diff->side[HP_AFTER]->profile, change->delta));
-    hp_json_string(j, "certainty", hp_certainty_name(certainty));
-    hp_json_object_end(j);
-}
-
-static void json_changes(struct hp_json *j, const char *key, const struct hp_view *view,
-                         const struct hp_diff *diff, const hp_changes *changes) {
-    hp_json_array(j, key);
-    for (size_t i = 0; i < hp_rows_shown(view, changes->len, HP_JSON_ROWS); i++)
-        json_change(j, diff, &changes->at[i]);
-    hp_json_array_end(j);
-}
-
-void hp_json_diff(struct hp_json *j, const char *key, const struct hp_view *view,
-                  const struct hp_diff *diff) {
-    const struct hp_profile *after = diff->side[HP_AFTER]->profile;
-    hp_json_object(j, key);
-    hp_json_number(j, "schema", 1);
-    hp_json_string(j, "unit", after->measure.unit);
-    hp_json_number(j, "before", hp_value(after, diff->side[HP_BEFORE]->profile->total));
-    hp_json_number(j, "after", hp_value(after, after->total));
-    hp_json_number(j, "scale", diff->scale);
-    char *verdict = hp_diff_sentence(diff);
-    hp_json_string(j, "verdict", verdict);
-    free(verdict);
-    json_changes(j, "categories", view, diff, &diff->categories);
-    json_changes(j, "callers", view, diff, &diff->callers);
-    json_changes(j, "origins", view, diff, &diff->origins);
-    json_changes(j, "functions", view, diff, &diff->functions);
-    json_changes(j, "paths", view, diff, &diff->paths);
-    hp_json_warnings(j, diff->analysis[HP_AFTER]->set);
-    hp_json_object_end(j);
-}
 
 static void write_csv(const struct hp_view *view, const struct hp_diff *diff) {
     const hp_changes *lists[] = {&diff->categories, &diff->callers, &diff->origins,
@@ -94,16 +22,17 @@ static void write_csv(const struct hp_view *view, const struct hp_diff *diff) {
     for (size_t list = 0; list < HP_COUNT(lists); list++) {
         for (size_t i = 0; i < hp_rows_shown(view, lists[list]->len, SIZE_MAX); i++) {
             const struct hp_change *change = &lists[list]->at[i];
-            int named = naming_side(change);
+            int named = hp_naming_side(change);
             hp_cells(&table, kinds[list], change->category ? change->category : "", NULL);
             if (change->function[named] != HP_NONE)
                 hp_csv_identity(&table, diff->side[named]->profile, change->function[named]);
             else
                 hp_cells(&table, change->name, "", "", "", NULL);
-            hp_cells(&table, status_of(change) ? status_of(change) : "", after->measure.unit, NULL);
+            hp_cells(&table, hp_change_status(change) ? hp_change_status(change) : "",
+                     after->measure.unit, NULL);
             for (int side = 0; side < 2; side++)
                 hp_number_cell(&table,
-                               hp_value(after, scaled(diff, side, change->cost[side].value)));
+                               hp_value(after, hp_scaled(diff, side, change->cost[side].value)));
             hp_number_cell(&table, hp_value(after, change->delta));
         }
     }
@@ -112,14 +41,14 @@ static void write_csv(const struct hp_view *view, const struct hp_diff *diff) {
 
 static void add_row(struct hp_table *table, const struct hp_diff *diff,
                     const struct hp_change *change) {
-    int named = naming_side(change);
+    int named = hp_naming_side(change);
     const struct hp_profile *p = diff->side[named]->profile;
     hp_cell(table,
             hp_phrase("%s%s", change->delta > 0 ? "+" : "", hp_amount(p, change->delta).at).at);
     for (int side = 0; side < 2; side++)
-        hp_cells(table, hp_amount(p, scaled(diff, side, change->cost[side].value)).at,
+        hp_cells(table, hp_amount(p, hp_scaled(diff, side, change->cost[side].value)).at,
                  hp_cost_in_brief(diff->side[side]->profile, change->cost[side]).at, NULL);
-    const char *status = status_of(change);
+    const char *status = hp_change_status(change);
     hp_cells(table,
              change->function[named] == HP_NONE ? change->name
                                                 : hp_title(p, change->function[named], 0).at,
@@ -155,12 +84,13 @@ static void write_document(const struct hp_view *view, const struct hp_diff *dif
     char *verdict = hp_diff_sentence(diff);
     hp_paragraph(view, HP_STRONG, "%s", verdict);
     free(verdict);
-    hp_paragraph(view, HP_FAINT, "%s against %s", hp_name_inputs(diff->analysis[HP_BEFORE]->set).at,
-                 hp_name_inputs(diff->analysis[HP_AFTER]->set).at);
+    hp_paragraph(view, HP_FAINT, "%s against %s",
+                 hp_name_inputs(diff->analysis[HP_BEFORE]->loaded).at,
+                 hp_name_inputs(diff->analysis[HP_AFTER]->loaded).at);
     bool pickles = diff->side[HP_AFTER]->profile->measure.method == HP_STORED;
     hp_changes own = hp_own_changes(diff), replaced = {0};
     HP_EACH (change, diff->functions)
-        if (status_of(change))
+        if (hp_change_status(change))
             HP_PUSH(replaced, *change);
     write_changes(view, diff, "category", &diff->categories);
     write_changes(view, diff, "caller", &diff->callers);
@@ -170,14 +100,14 @@ static void write_document(const struct hp_view *view, const struct hp_diff *dif
     write_changes(view, diff, "path", &diff->paths);
     if (!pickles)
         write_changes(view, diff, "new or vanished, with callees", &replaced);
-    hp_write_warnings(view, diff->analysis[HP_AFTER]->set);
+    hp_write_warnings(view, &diff->warnings);
     free(replaced.at);
     free(own.at);
 }
 
 void hp_write_diff(const struct hp_view *view, const struct hp_diff *diff) {
     if (view->format == HP_HTML) {
-        hp_html_diff(view, diff);
+        hp_page_diff(view, diff);
     } else if (view->format == HP_JSON) {
         hp_json_diff(&(struct hp_json){.out = view->out}, NULL, view, diff);
         putc('\n', view->out);

@@ -1,7 +1,7 @@
 #include "report/document.h"
 
 #include "base/utf8.h"
-#include "show/phrase.h"
+#include "words/phrase.h"
 
 enum { INDENT = 2, LABEL_WIDTH = 8, BAR_WIDTH = 24, NARROWEST_NAME = 16 };
 

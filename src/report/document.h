@@ -5,7 +5,7 @@
 #define HP_REPORT_DOCUMENT_H
 
 #include "base/buffer.h"
-#include "show/view.h"
+#include "report/view.h"
 
 enum hp_style {
     HP_PLAIN,

@@ -1,15 +1,15 @@
 /* The result of `explain`, in every format. */
 #include "report/csv.h"
-#include "report/html.h"
 #include "report/json.h"
+#include "report/page/page.h"
 #include "report/report.h"
 #include "report/sections.h"
 
-enum { ROWS = 8, ROUTES = 5, ROUTE_ENDS = 6 };
+enum { ROWS = 8, PATHS = 5, PATH_ENDS = 6 };
 
 struct list {
     const char *key, *heading;
-    const hp_portions *portions;
+    const hp_function_costs *rows;
 };
 
 enum { LISTS = 5 };
@@ -35,13 +35,13 @@ static void write_json(const struct hp_view *view, const struct hp_explanation *
     hp_json_string(&j, "evidence", hp_evidence_name(p->measure.evidence));
     hp_json_number(&j, "total", hp_value(p, p->total));
     hp_json_category(&j, view, p, &whole);
-    hp_json_portions(&j, "functions", view, p, &e->members);
-    hp_json_portions(&j, "callees", view, p, &e->callees);
+    hp_json_function_costs(&j, "functions", view, p, &e->members);
+    hp_json_function_costs(&j, "callees", view, p, &e->callees);
     hp_json_array(&j, "paths");
-    for (size_t i = 0; i < hp_rows_shown(view, e->routes.len, ROUTES); i++) {
-        const hp_ids *functions = &e->routes.at[i].functions;
+    for (size_t i = 0; i < hp_rows_shown(view, e->paths.len, PATHS); i++) {
+        const hp_ids *functions = &e->paths.at[i].functions;
         hp_json_object(&j, NULL);
-        hp_json_cost(&j, p, e->routes.at[i].cost);
+        hp_json_cost(&j, p, e->paths.at[i].cost);
         hp_json_array(&j, "frames");
         for (size_t at = functions->len; at-- > 0;)
             hp_json_str(&j, NULL, hp_name_of(p, functions->at[at]));
@@ -49,7 +49,7 @@ static void write_json(const struct hp_view *view, const struct hp_explanation *
         hp_json_object_end(&j);
     }
     hp_json_array_end(&j);
-    hp_json_warnings(&j, e->analysis->set);
+    hp_json_warnings(&j, &e->warnings);
     hp_json_end(&j);
 }
 
@@ -60,12 +60,12 @@ static void write_csv(const struct hp_view *view, const struct hp_explanation *e
     hp_cells(&table, "list", "name", "file", "line", "module", "value", "share", "low", "high",
              "certainty", "calls", NULL);
     for (const struct list *list = lists; list < lists + LISTS; list++) {
-        for (size_t i = 0; i < hp_rows_shown(view, list->portions->len, SIZE_MAX); i++) {
-            const struct hp_portion *portion = &list->portions->at[i];
+        for (size_t i = 0; i < hp_rows_shown(view, list->rows->len, SIZE_MAX); i++) {
+            const struct hp_function_cost *row = &list->rows->at[i];
             hp_cell(&table, list->key);
-            hp_csv_identity(&table, e->diagnosis->profile, portion->function);
-            hp_csv_cost(&table, e->diagnosis->profile, portion->cost);
-            hp_number_cell(&table, portion->calls);
+            hp_csv_identity(&table, e->diagnosis->profile, row->function);
+            hp_csv_cost(&table, e->diagnosis->profile, row->cost);
+            hp_number_cell(&table, row->calls);
         }
     }
     hp_table_end(&table);
@@ -73,14 +73,13 @@ static void write_csv(const struct hp_view *view, const struct hp_explanation *e
 
 static void write_list(const struct hp_view *view, const struct hp_profile *p,
                        const struct list *list) {
-    size_t shown = hp_rows_shown(view, list->portions->len, ROWS);
+    size_t shown = hp_rows_shown(view, list->rows->len, ROWS);
     if (!shown)
         return;
-    bool counted = list->portions->at[0].calls >= 0;
+    bool counted = list->rows->at[0].calls >= 0;
     struct hp_table table = hp_table_new(view, "rrrnnn");
     hp_cells(&table, "share", "", counted ? "calls" : "", list->heading, "", "", NULL);
-    for (const struct hp_portion *row = list->portions->at; row < list->portions->at + shown;
-         row++) {
+    for (const struct hp_function_cost *row = list->rows->at; row < list->rows->at + shown; row++) {
         bool ranged = row->cost.certainty == HP_BOUNDED && !hp_bounds_meet(p, row->cost);
         struct hp_phrase share =
             ranged ? hp_phrase("%s to %s", hp_percent(hp_share(p, row->cost.low)).at,
@@ -94,26 +93,26 @@ static void write_list(const struct hp_view *view, const struct hp_profile *p,
                                                          : "",
                  NULL);
     }
-    if (shown < list->portions->len)
-        hp_cells(&table, "", "", "", hp_phrase("(%zu more)", list->portions->len - shown).at, "",
-                 "", NULL);
+    if (shown < list->rows->len)
+        hp_cells(&table, "", "", "", hp_phrase("(%zu more)", list->rows->len - shown).at, "", "",
+                 NULL);
     hp_blank_line(view);
     hp_table_end(&table);
 }
 
-static void write_route(const struct hp_view *view, const struct hp_profile *p,
-                        const struct hp_route *route) {
-    const hp_ids *functions = &route->functions;
+static void write_path(const struct hp_view *view, const struct hp_profile *p,
+                       const struct hp_call_path *path) {
+    const hp_ids *functions = &path->functions;
     hp_buffer line = {0};
     for (size_t at = functions->len; at-- > 0;) {
-        bool kept = view->limit == 0 || at < ROUTE_ENDS || at + ROUTE_ENDS >= functions->len;
-        if (kept || at == ROUTE_ENDS)
+        bool kept = view->limit == 0 || at < PATH_ENDS || at + PATH_ENDS >= functions->len;
+        if (kept || at == PATH_ENDS)
             hp_buffer_printf(&line, "%s%s", line.len ? " > " : "",
                              kept ? hp_fit(hp_str(hp_short_name(p, functions->at[at]).at), 40).at
                                   : "...");
     }
-    hp_item(view, hp_cost_in_brief(p, route->cost).at, HP_PLAIN, "%s%s", line.at,
-            route->cost.low > 0 ? "" : " (not proven: the edges also allow none)");
+    hp_item(view, hp_cost_in_brief(p, path->cost).at, HP_PLAIN, "%s%s", line.at,
+            path->cost.low > 0 ? "" : " (not proven: the edges also allow none)");
     free(line.at);
 }
 
@@ -122,30 +121,30 @@ static void write_document(const struct hp_view *view, const struct hp_explanati
     const struct hp_category *c = &e->subject;
     struct hp_phrase calls = hp_describe_calls(c);
     hp_paragraph(view, HP_STRONG, "%s takes %s, %s%s%s.", c->name,
-                 hp_cost_in_words(p, c->region.cost).at, hp_amount(p, c->region.cost.value).at,
+                 hp_cost_in_words(p, c->set.cost).at, hp_amount(p, c->set.cost.value).at,
                  calls.at[0] ? ", in " : "", calls.at);
-    hp_paragraph(view, HP_FAINT, "%s%s", hp_caption(e->analysis->set, p).at,
+    hp_paragraph(view, HP_FAINT, "%s%s", hp_caption(e->analysis->loaded, p).at,
                  e->diagnosis == e->analysis->joined ? "; native functions are scaled to it" : "");
     if (e->category)
-        hp_write_parts(view, "parts", p, &e->category->parts);
-    hp_write_parts(view, "holds", p, &c->nested);
+        hp_write_named_costs(view, "parts", p, &e->category->parts);
+    hp_write_named_costs(view, "holds", p, &c->nested);
     struct list lists[LISTS];
     get_lists(e, lists);
     for (size_t i = 0; i < LISTS; i++)
         write_list(view, p, &lists[i]);
-    if (e->routes.len) {
+    if (e->paths.len) {
         hp_blank_line(view);
         hp_paragraph(view, HP_HEADING, "Heaviest paths");
     }
-    for (size_t i = 0; i < hp_rows_shown(view, e->routes.len, ROUTES); i++)
-        write_route(view, p, &e->routes.at[i]);
+    for (size_t i = 0; i < hp_rows_shown(view, e->paths.len, PATHS); i++)
+        write_path(view, p, &e->paths.at[i]);
     if (e->category && e->category->advice.len) {
         hp_blank_line(view);
         hp_paragraph(view, HP_HEADING, "Advice");
         HP_EACH (advice, e->category->advice)
             hp_write_advice(view, p, advice);
     }
-    hp_write_warnings(view, e->analysis->set);
+    hp_write_warnings(view, &e->warnings);
 }
 
 void hp_write_explanation(const struct hp_view *view, const struct hp_explanation *explanation) {
@@ -154,7 +153,7 @@ void hp_write_explanation(const struct hp_view *view, const struct hp_explanatio
     else if (view->format == HP_CSV)
         write_csv(view, explanation);
     else if (view->format == HP_HTML)
-        hp_html_report(view, explanation->analysis);
+        hp_page_report(view, explanation->analysis);
     else
         write_document(view, explanation);
 }

@@ -53,24 +53,24 @@ void hp_json_site(struct hp_json *j, const struct hp_site *site) {
     hp_json_object_end(j);
 }
 
-void hp_json_portions(struct hp_json *j, const char *key, const struct hp_view *view,
-                      const struct hp_profile *p, const hp_portions *portions) {
+void hp_json_function_costs(struct hp_json *j, const char *key, const struct hp_view *view,
+                            const struct hp_profile *p, const hp_function_costs *rows) {
     hp_json_array(j, key);
-    for (size_t i = 0; i < hp_rows_shown(view, portions->len, HP_JSON_ROWS); i++) {
-        const struct hp_portion *portion = &portions->at[i];
+    for (size_t i = 0; i < hp_rows_shown(view, rows->len, HP_JSON_ROWS); i++) {
+        const struct hp_function_cost *row = &rows->at[i];
         hp_json_object(j, NULL);
-        hp_json_identity(j, p, portion->function);
-        hp_json_cost(j, p, portion->cost);
-        hp_json_number(j, "calls", portion->calls);
-        hp_json_number(j, "call_line", portion->line ? (double)portion->line : NAN);
-        hp_json_site(j, portion->site);
+        hp_json_identity(j, p, row->function);
+        hp_json_cost(j, p, row->cost);
+        hp_json_number(j, "calls", row->calls);
+        hp_json_number(j, "call_line", row->line ? (double)row->line : NAN);
+        hp_json_site(j, row->site);
         hp_json_object_end(j);
     }
     hp_json_array_end(j);
 }
 
-static void write_parts(struct hp_json *j, const char *key, const struct hp_view *view,
-                        const struct hp_profile *p, const hp_parts *parts) {
+static void write_named_costs(struct hp_json *j, const char *key, const struct hp_view *view,
+                              const struct hp_profile *p, const hp_named_costs *parts) {
     hp_json_array(j, key);
     for (size_t i = 0; i < hp_rows_shown(view, parts->len, HP_JSON_ROWS); i++) {
         hp_json_object(j, NULL);
@@ -84,16 +84,16 @@ static void write_parts(struct hp_json *j, const char *key, const struct hp_view
 void hp_json_category(struct hp_json *j, const struct hp_view *view, const struct hp_profile *p,
                       const struct hp_category *category) {
     hp_json_string(j, "name", category->name);
-    hp_json_cost(j, p, category->region.cost);
+    hp_json_cost(j, p, category->set.cost);
     hp_json_number(j, "outer_calls", category->outer_calls);
     hp_json_number(j, "calls", category->calls);
-    write_parts(j, "parts", view, p, &category->parts);
-    write_parts(j, "nested", view, p, &category->nested);
-    write_parts(j, "commands", view, p, &category->commands);
-    hp_json_portions(j, "inside", view, p, &category->inside);
-    hp_json_portions(j, "blame", view, p, &category->blame);
-    hp_json_portions(j, "origins", view, p, &category->origins);
-    hp_json_portions(j, "path", view, p, &category->path);
+    write_named_costs(j, "parts", view, p, &category->parts);
+    write_named_costs(j, "nested", view, p, &category->nested);
+    write_named_costs(j, "commands", view, p, &category->commands);
+    hp_json_function_costs(j, "inside", view, p, &category->inside);
+    hp_json_function_costs(j, "blame", view, p, &category->blame);
+    hp_json_function_costs(j, "origins", view, p, &category->origins);
+    hp_json_function_costs(j, "path", view, p, &category->path);
     hp_json_array(j, "advice");
     HP_EACH (advice, category->advice) {
         hp_json_object(j, NULL);
@@ -150,8 +150,8 @@ static void write_profile(struct hp_json *j, const struct hp_view *view,
         hp_json_object_end(j);
     }
     hp_json_array_end(j);
-    write_parts(j, "commands", view, p, &d->commands);
-    write_parts(j, "modules", view, p, &d->modules);
+    write_named_costs(j, "commands", view, p, &d->commands);
+    write_named_costs(j, "modules", view, p, &d->modules);
     write_functions(j, view, d);
     hp_json_object_end(j);
 }
@@ -176,7 +176,7 @@ static void write_combined(struct hp_json *j, const struct hp_view *view,
     hp_json_array(j, "shares");
     HP_EACH (d, analysis->diagnoses) {
         const struct hp_category *category = hp_category_named(d, row->in_python->name);
-        double share = category ? hp_share(d->profile, category->region.cost.value) : NAN;
+        double share = category ? hp_share(d->profile, category->set.cost.value) : NAN;
         hp_json_number(j, NULL, share);
     }
     hp_json_array_end(j);
@@ -192,9 +192,9 @@ static void write_combined(struct hp_json *j, const struct hp_view *view,
     hp_json_object_end(j);
 }
 
-void hp_json_inputs(struct hp_json *j, const struct hp_set *set) {
+void hp_json_inputs(struct hp_json *j, const struct hp_loaded *loaded) {
     hp_json_array(j, "inputs");
-    HP_EACH (input, set->inputs) {
+    HP_EACH (input, loaded->inputs) {
         hp_json_object(j, NULL);
         hp_json_string(j, "path", input->path);
         hp_json_string(j, "format", input->format);
@@ -204,9 +204,9 @@ void hp_json_inputs(struct hp_json *j, const struct hp_set *set) {
     hp_json_array_end(j);
 }
 
-void hp_json_warnings(struct hp_json *j, const struct hp_set *set) {
+void hp_json_warnings(struct hp_json *j, const hp_warnings *warnings) {
     hp_json_array(j, "warnings");
-    HP_EACH (warning, set->warnings) {
+    HP_EACH (warning, *warnings) {
         hp_json_object(j, NULL);
         hp_json_string(j, "id", warning->id);
         hp_json_string(j, "message", warning->message);
@@ -219,7 +219,7 @@ void hp_json_report(struct hp_json *j, const char *key, const struct hp_view *vi
                     const struct hp_analysis *analysis) {
     hp_json_object(j, key);
     hp_json_number(j, "schema", 1);
-    hp_json_inputs(j, analysis->set);
+    hp_json_inputs(j, analysis->loaded);
     hp_json_array(j, "profiles");
     HP_EACH (d, analysis->diagnoses)
         write_profile(j, view, analysis, d);
@@ -228,6 +228,6 @@ void hp_json_report(struct hp_json *j, const char *key, const struct hp_view *vi
     HP_EACH (row, analysis->combined)
         write_combined(j, view, analysis, row);
     hp_json_array_end(j);
-    hp_json_warnings(j, analysis->set);
+    hp_json_warnings(j, &analysis->warnings);
     hp_json_object_end(j);
 }

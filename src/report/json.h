@@ -2,9 +2,9 @@
 #ifndef HP_REPORT_JSON_H
 #define HP_REPORT_JSON_H
 
-#include "analyze/diff.h"
 #include "base/json.h"
-#include "show/view.h"
+#include "compare/diff.h"
+#include "report/view.h"
 
 /* Each writes one object, as the value of `key` (NULL at the top). */
 void hp_json_report(struct hp_json *j, const char *key, const struct hp_view *view,
@@ -17,13 +17,13 @@ struct hp_json hp_json_begin(const struct hp_view *view);
 void hp_json_end(struct hp_json *j);
 
 /* Pieces, written as members of the open object. */
-void hp_json_warnings(struct hp_json *j, const struct hp_set *set);
-void hp_json_inputs(struct hp_json *j, const struct hp_set *set);
+void hp_json_warnings(struct hp_json *j, const hp_warnings *warnings);
+void hp_json_inputs(struct hp_json *j, const struct hp_loaded *loaded);
 void hp_json_identity(struct hp_json *j, const struct hp_profile *p, hp_function_id f);
 void hp_json_cost(struct hp_json *j, const struct hp_profile *p, struct hp_cost cost);
 void hp_json_site(struct hp_json *j, const struct hp_site *site);
-void hp_json_portions(struct hp_json *j, const char *key, const struct hp_view *view,
-                      const struct hp_profile *p, const hp_portions *portions);
+void hp_json_function_costs(struct hp_json *j, const char *key, const struct hp_view *view,
+                            const struct hp_profile *p, const hp_function_costs *rows);
 void hp_json_category(struct hp_json *j, const struct hp_view *view, const struct hp_profile *p,
                       const struct hp_category *category);
 

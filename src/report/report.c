@@ -1,8 +1,8 @@
 #include "report/report.h"
 
 #include "report/csv.h"
-#include "report/html.h"
 #include "report/json.h"
+#include "report/page/page.h"
 #include "report/sections.h"
 #include "report/summary.h"
 
@@ -10,7 +10,7 @@ enum { TOP_ROWS = 25 };
 
 void hp_write_report(const struct hp_view *view, const struct hp_analysis *analysis) {
     if (view->format == HP_HTML) {
-        hp_html_report(view, analysis);
+        hp_page_report(view, analysis);
     } else if (view->format == HP_JSON) {
         hp_json_report(&(struct hp_json){.out = view->out}, NULL, view, analysis);
         putc('\n', view->out);
@@ -33,9 +33,9 @@ void hp_write_top(const struct hp_view *view, const struct hp_analysis *analysis
     HP_EACH (d, analysis->diagnoses) {
         if (d > analysis->diagnoses.at)
             hp_blank_line(view);
-        hp_paragraph(view, HP_PLAIN, "%s", hp_caption(analysis->set, d->profile).at);
+        hp_paragraph(view, HP_PLAIN, "%s", hp_caption(analysis->loaded, d->profile).at);
         hp_blank_line(view);
         hp_write_functions(view, d, TOP_ROWS);
     }
-    hp_write_warnings(view, analysis->set);
+    hp_write_warnings(view, &analysis->warnings);
 }

@@ -2,11 +2,11 @@
 #ifndef HP_REPORT_REPORT_H
 #define HP_REPORT_REPORT_H
 
-#include "analyze/budget.h"
-#include "analyze/diff.h"
 #include "analyze/explanation.h"
-#include "show/phrase.h"
-#include "show/view.h"
+#include "compare/budget.h"
+#include "compare/diff.h"
+#include "report/view.h"
+#include "words/phrase.h"
 
 void hp_write_report(const struct hp_view *view, const struct hp_analysis *analysis);
 void hp_write_top(const struct hp_view *view, const struct hp_analysis *analysis);

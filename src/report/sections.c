@@ -25,19 +25,19 @@ static struct hp_phrase input_name(const char *path) {
                                   : hp_fit(hp_path_base(hp_str(path)), 48);
 }
 
-struct hp_phrase hp_name_inputs(const struct hp_set *set) {
-    if (set->title)
-        return hp_fit(hp_str(set->title), 48);
-    if (set->inputs.len == 1)
-        return input_name(set->inputs.at[0].path);
-    if (set->inputs.len == 2)
-        return hp_phrase("%s and %s", input_name(set->inputs.at[0].path).at,
-                         input_name(set->inputs.at[1].path).at);
-    return hp_phrase("%s files", hp_count((double)set->inputs.len).at);
+struct hp_phrase hp_name_inputs(const struct hp_loaded *loaded) {
+    if (loaded->title)
+        return hp_fit(hp_str(loaded->title), 48);
+    if (loaded->inputs.len == 1)
+        return input_name(loaded->inputs.at[0].path);
+    if (loaded->inputs.len == 2)
+        return hp_phrase("%s and %s", input_name(loaded->inputs.at[0].path).at,
+                         input_name(loaded->inputs.at[1].path).at);
+    return hp_phrase("%s files", hp_count((double)loaded->inputs.len).at);
 }
 
-struct hp_phrase hp_caption(const struct hp_set *set, const struct hp_profile *p) {
-    struct hp_phrase name = set->profiles.len == 1 || !p->first_input ? hp_name_inputs(set)
+struct hp_phrase hp_caption(const struct hp_loaded *loaded, const struct hp_profile *p) {
+    struct hp_phrase name = loaded->profiles.len == 1 || !p->first_input ? hp_name_inputs(loaded)
                             : p->input_count == 1
                                 ? input_name(hp_string(p, p->first_input).at)
                                 : hp_phrase("%s files", hp_count(p->input_count).at);
@@ -126,8 +126,8 @@ void hp_write_functions(const struct hp_view *view, const struct hp_diagnosis *d
     free(sorted.at);
 }
 
-void hp_write_parts(const struct hp_view *view, const char *label, const struct hp_profile *p,
-                    const hp_parts *parts) {
+void hp_write_named_costs(const struct hp_view *view, const char *label, const struct hp_profile *p,
+                          const hp_named_costs *parts) {
     hp_buffer line = {0};
     for (size_t i = 0; i < hp_rows_shown(view, parts->len, 4); i++)
         if (hp_share(p, parts->at[i].cost.value) >= 0.005)
@@ -157,8 +157,8 @@ void hp_write_advice(const struct hp_view *view, const struct hp_profile *p,
         hp_item(view, "unsafe", HP_FAINT, "%s", advice->unsafe);
 }
 
-void hp_write_warnings(const struct hp_view *view, const struct hp_set *set) {
+void hp_write_warnings(const struct hp_view *view, const hp_warnings *warnings) {
     if (view->format == HP_MARKDOWN)
-        HP_EACH (warning, set->warnings)
+        HP_EACH (warning, *warnings)
             hp_paragraph(view, HP_FAINT, "%s: %s", warning->id, warning->message);
 }

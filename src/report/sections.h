@@ -4,13 +4,13 @@
 
 #include "analyze/analysis.h"
 #include "report/document.h"
-#include "show/phrase.h"
+#include "words/phrase.h"
 
 /* "api.prof: 2.20 s traced": the inputs that fed this profile, and what it measures. */
-struct hp_phrase hp_caption(const struct hp_set *set, const struct hp_profile *p);
+struct hp_phrase hp_caption(const struct hp_loaded *loaded, const struct hp_profile *p);
 
 /* "api.prof", "api.prof and perf.txt" or "1,000 files" */
-struct hp_phrase hp_name_inputs(const struct hp_set *set);
+struct hp_phrase hp_name_inputs(const struct hp_loaded *loaded);
 
 /* "600 copies of 1,337 objects each"; empty when the calls are not known. */
 struct hp_phrase hp_describe_calls(const struct hp_category *category);
@@ -19,14 +19,14 @@ struct hp_phrase hp_describe_calls(const struct hp_category *category);
 void hp_write_functions(const struct hp_view *view, const struct hp_diagnosis *d, size_t usual);
 
 /* One labelled line: "json 14.4%, datetime 34.3%". Parts under half a percent are left out. */
-void hp_write_parts(const struct hp_view *view, const char *label, const struct hp_profile *p,
-                    const hp_parts *parts);
+void hp_write_named_costs(const struct hp_view *view, const char *label, const struct hp_profile *p,
+                          const hp_named_costs *parts);
 
 void hp_write_site(const struct hp_view *view, const struct hp_site *site);
 void hp_write_advice(const struct hp_view *view, const struct hp_profile *p,
                      const struct hp_advice *advice);
 
 /* Markdown carries its warnings, as it is read away from the terminal. Other formats do nothing. */
-void hp_write_warnings(const struct hp_view *view, const struct hp_set *set);
+void hp_write_warnings(const struct hp_view *view, const hp_warnings *warnings);
 
 #endif

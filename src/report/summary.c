@@ -1,9 +1,9 @@
 #include "report/summary.h"
 
-#include "analyze/plumbing.h"
 #include "model/path.h"
 #include "report/sections.h"
 #include "report/verdict.h"
+#include "rules/plumbing.h"
 
 /* These keep the default report to one screen. */
 enum { CATEGORY_ROWS = 6, DETAILED_CATEGORIES = 2, CALLERS = 2, INSIDE = 3, FUNCTIONS = 5 };
@@ -13,7 +13,7 @@ enum { PATH_STEPS = 4 };
 static const double TRIFLE = 0.005;
 
 static bool is_shown(const struct hp_view *view, const struct hp_category *c) {
-    return view->limit == 0 || hp_share(c->region.profile, c->region.cost.value) >= TRIFLE;
+    return view->limit == 0 || hp_share(c->set.profile, c->set.cost.value) >= TRIFLE;
 }
 
 static void add_share_cells(struct hp_table *table, const struct hp_category *c) {
@@ -21,16 +21,16 @@ static void add_share_cells(struct hp_table *table, const struct hp_category *c)
         hp_cells(table, "-", "", NULL);
         return;
     }
-    const struct hp_profile *p = c->region.profile;
+    const struct hp_profile *p = c->set.profile;
     bool is_percent = strcmp(p->measure.unit, "percent") == 0;
-    hp_cells(table, hp_cost_in_brief(p, c->region.cost).at,
-             is_percent ? "" : hp_amount(p, c->region.cost.value).at, NULL);
+    hp_cells(table, hp_cost_in_brief(p, c->set.cost).at,
+             is_percent ? "" : hp_amount(p, c->set.cost.value).at, NULL);
 }
 
 static void add_category_row(struct hp_table *table, const struct hp_category *c,
                              const struct hp_diagnosis *d, const struct hp_diagnosis *beside) {
-    const struct hp_profile *p = c->region.profile;
-    struct hp_cost cost = c->region.cost;
+    const struct hp_profile *p = c->set.profile;
+    struct hp_cost cost = c->set.cost;
     hp_cell(table, c->name);
     add_share_cells(table, hp_category_named(d, c->name));
     if (beside)
@@ -68,21 +68,21 @@ static void write_categories(const struct hp_view *view, const struct hp_diagnos
     hp_table_end(&table);
 }
 
-static bool is_worth_naming(const struct hp_category *c, const struct hp_portion *portion) {
-    const struct hp_profile *p = c->region.profile;
-    return portion->cost.value >= c->region.cost.value * 0.05 &&
-           hp_role_of(p, portion->function) == HP_WORK && !hp_is_unresolved(p, portion->function);
+static bool is_worth_naming(const struct hp_category *c, const struct hp_function_cost *row) {
+    const struct hp_profile *p = c->set.profile;
+    return row->cost.value >= c->set.cost.value * 0.05 && hp_role_of(p, row->function) == HP_WORK &&
+           !hp_is_unresolved(p, row->function);
 }
 
-static const struct hp_portion *find(const hp_portions *portions, hp_function_id f) {
-    HP_EACH (portion, *portions)
-        if (portion->function == f)
-            return portion;
+static const struct hp_function_cost *find(const hp_function_costs *rows, hp_function_id f) {
+    HP_EACH (row, *rows)
+        if (row->function == f)
+            return row;
     return NULL;
 }
 
 static void write_caller(const struct hp_view *view, const char *label, const struct hp_profile *p,
-                         const struct hp_portion *caller, bool with_code) {
+                         const struct hp_function_cost *caller, bool with_code) {
     const struct hp_site *site = caller->site;
     bool unproven = caller->cost.low <= 0;
     hp_item(view, label, HP_PLAIN, "%s%s %s", unproven ? "perhaps " : "",
@@ -97,7 +97,7 @@ static hp_function_id write_callers(const struct hp_view *view, const struct hp_
                                     const struct hp_category *c) {
     const char *label = "from";
     for (size_t i = 0; i < hp_rows_shown(view, c->blame.len, CALLERS); i++) {
-        const struct hp_portion *caller = &c->blame.at[i];
+        const struct hp_function_cost *caller = &c->blame.at[i];
         /* A caller that is the user's own is listed once, below. */
         if (is_worth_naming(c, caller) && !find(&c->origins, caller->function)) {
             write_caller(view, label, d->profile, caller, !c->origins.len);
@@ -106,7 +106,7 @@ static hp_function_id write_callers(const struct hp_view *view, const struct hp_
     }
     hp_function_id first = HP_NONE;
     for (size_t i = 0; i < hp_rows_shown(view, c->origins.len, CALLERS); i++) {
-        const struct hp_portion *origin = &c->origins.at[i];
+        const struct hp_function_cost *origin = &c->origins.at[i];
         if (!is_worth_naming(c, origin))
             continue;
         label = first != HP_NONE ? "" : d->origins_in_packages ? "origin" : "yours";
@@ -119,12 +119,12 @@ static hp_function_id write_callers(const struct hp_view *view, const struct hp_
 /* The proven callers above the origin: they tell which use of a shared helper is the costly one. */
 static void write_path(const struct hp_view *view, const struct hp_category *c,
                        hp_function_id origin) {
-    const struct hp_profile *p = c->region.profile;
-    const struct hp_portion *start = origin == HP_NONE ? c->path.at : find(&c->path, origin);
+    const struct hp_profile *p = c->set.profile;
+    const struct hp_function_cost *start = origin == HP_NONE ? c->path.at : find(&c->path, origin);
     hp_buffer line = {0};
     for (size_t i = start ? (size_t)(start - c->path.at) + 1 : c->path.len, steps = 0;
          i < c->path.len && steps < PATH_STEPS; i++) {
-        const struct hp_portion *step = &c->path.at[i];
+        const struct hp_function_cost *step = &c->path.at[i];
         if (hp_kind_of(p, step->function) == HP_BUILTIN || hp_is_unresolved(p, step->function) ||
             hp_name_of(p, step->function).at[0] == '<')
             continue;
@@ -155,24 +155,23 @@ static struct hp_phrase module_name(const struct hp_profile *p, hp_function_id b
 }
 
 static void write_inside(const struct hp_view *view, const struct hp_category *c) {
-    const struct hp_profile *p = c->region.profile;
+    const struct hp_profile *p = c->set.profile;
     size_t left = hp_rows_shown(view, c->inside.len, INSIDE);
     hp_buffer line = {0};
-    HP_EACH (portion, c->inside) {
-        if (!left || portion->cost.value < c->region.cost.value * 0.1)
+    HP_EACH (row, c->inside) {
+        if (!left || row->cost.value < c->set.cost.value * 0.1)
             break;
-        if (portion->repeats || (c->parts.len && c->region.is_member[portion->function]))
+        if (row->repeats || (c->parts.len && c->set.is_member[row->function]))
             continue;
-        bool body = hp_is_module(p, portion->function);
-        bool placed = hp_kind_of(p, portion->function) == HP_PYTHON;
-        struct hp_phrase name = body ? module_name(p, portion->function)
-                                : placed
-                                    ? hp_title(p, portion->function, 0)
-                                    : hp_fit(hp_str(hp_short_name(p, portion->function).at), 40);
+        bool body = hp_is_module(p, row->function);
+        bool placed = hp_kind_of(p, row->function) == HP_PYTHON;
+        struct hp_phrase name = body     ? module_name(p, row->function)
+                                : placed ? hp_title(p, row->function, 0)
+                                         : hp_fit(hp_str(hp_short_name(p, row->function).at), 40);
         hp_buffer_printf(&line, "%s%s %s", line.len ? ", " : "", name.at,
-                         hp_cost_in_brief(p, portion->cost).at);
-        if (portion == c->inside.at && portion->calls > 1)
-            hp_buffer_printf(&line, " in %s calls", hp_count(portion->calls).at);
+                         hp_cost_in_brief(p, row->cost).at);
+        if (row == c->inside.at && row->calls > 1)
+            hp_buffer_printf(&line, " in %s calls", hp_count(row->calls).at);
         left--;
     }
     if (line.len)
@@ -207,14 +206,13 @@ static void write_detail(const struct hp_view *view, const struct hp_analysis *a
     struct hp_phrase calls = hp_describe_calls(c);
     hp_blank_line(view);
     hp_paragraph(view, HP_HEADING, "%s %s%s%s", c->name,
-                 hp_cost_in_brief(d->profile, c->region.cost).at, calls.at[0] ? ": " : "",
-                 calls.at);
+                 hp_cost_in_brief(d->profile, c->set.cost).at, calls.at[0] ? ": " : "", calls.at);
     write_path(view, c, write_callers(view, d, c));
     if (d->commands.len && hp_share(d->profile, d->commands.at[0].cost.value) < 0.9)
-        hp_write_parts(view, "in", d->profile, &c->commands);
-    hp_write_parts(view, "parts", d->profile, &c->parts);
+        hp_write_named_costs(view, "in", d->profile, &c->commands);
+    hp_write_named_costs(view, "parts", d->profile, &c->parts);
     write_inside(view, c);
-    hp_write_parts(view, "holds", d->profile, &c->nested);
+    hp_write_named_costs(view, "holds", d->profile, &c->nested);
     HP_EACH (row, analysis->combined)
         if (row->in_python == c)
             write_combined(view, row);
@@ -222,7 +220,7 @@ static void write_detail(const struct hp_view *view, const struct hp_analysis *a
         hp_write_advice(view, d->profile, &c->advice.at[i]);
 }
 
-static bool is_divided(const struct hp_profile *p, const hp_parts *parts) {
+static bool is_divided(const struct hp_profile *p, const hp_named_costs *parts) {
     return parts->len > 1 && hp_share(p, parts->at[0].cost.value) >= TRIFLE;
 }
 
@@ -232,23 +230,23 @@ static void write_owners(const struct hp_view *view, const struct hp_diagnosis *
     if (commands || modules)
         hp_blank_line(view);
     if (commands)
-        hp_write_parts(view, "command", d->profile, &d->commands);
+        hp_write_named_costs(view, "command", d->profile, &d->commands);
     if (modules)
-        hp_write_parts(view, "object", d->profile, &d->modules);
+        hp_write_named_costs(view, "object", d->profile, &d->modules);
 }
 
 /* A category that lies within a larger one is told there. A small one may still be large beside
  * the verdict, where all shares are only lower bounds. */
 static bool deserves_detail(const struct hp_diagnosis *d, const struct hp_category *c) {
     for (const struct hp_category *larger = d->categories.at; larger < c; larger++) {
-        const struct hp_part *within = hp_nested_in(larger, c->name);
-        if (hp_matters(larger) && within && within->cost.value >= c->region.cost.value * 0.9 &&
-            within->cost.value < larger->region.cost.value / 2)
+        const struct hp_named_cost *within = hp_nested_in(larger, c->name);
+        if (hp_matters(larger) && within && within->cost.value >= c->set.cost.value * 0.9 &&
+            within->cost.value < larger->set.cost.value / 2)
             return false;
     }
     const struct hp_category *verdict = hp_verdict(d);
     return hp_matters(c) || (verdict && c->advice.len && strcmp(c->name, "wait") != 0 &&
-                             c->region.cost.value >= verdict->region.cost.value / 4);
+                             c->set.cost.value >= verdict->set.cost.value / 4);
 }
 
 static void write_diagnosis(const struct hp_view *view, const struct hp_analysis *analysis,
@@ -256,8 +254,9 @@ static void write_diagnosis(const struct hp_view *view, const struct hp_analysis
     char *verdict = hp_verdict_sentence(analysis, d);
     hp_paragraph(view, HP_STRONG, "%s", verdict);
     free(verdict);
-    hp_paragraph(view, HP_FAINT, "%s%s%s", hp_caption(analysis->set, d->profile).at,
-                 beside ? "; " : "", beside ? hp_caption(analysis->set, beside->profile).at : "");
+    hp_paragraph(view, HP_FAINT, "%s%s%s", hp_caption(analysis->loaded, d->profile).at,
+                 beside ? "; " : "",
+                 beside ? hp_caption(analysis->loaded, beside->profile).at : "");
     write_categories(view, d, beside);
     size_t detailed = 0, most = hp_rows_shown(view, d->categories.len, DETAILED_CATEGORIES);
     size_t mattering = 0;
@@ -287,5 +286,5 @@ void hp_write_summary(const struct hp_view *view, const struct hp_analysis *anal
         first = false;
         write_diagnosis(view, analysis, d, pair && d == pair->python ? pair->native : NULL);
     }
-    hp_write_warnings(view, analysis->set);
+    hp_write_warnings(view, &analysis->warnings);
 }

@@ -3,7 +3,7 @@
 #define HP_REPORT_SUMMARY_H
 
 #include "analyze/analysis.h"
-#include "show/view.h"
+#include "report/view.h"
 
 void hp_write_summary(const struct hp_view *view, const struct hp_analysis *analysis);
 

@@ -1,14 +1,14 @@
 #include "report/verdict.h"
 
-#include "analyze/plumbing.h"
-#include "show/phrase.h"
-#include "show/view.h"
+#include "report/view.h"
+#include "rules/plumbing.h"
+#include "words/phrase.h"
 
 /* Fractions of a category from which something is called all of it, or what it is made of. */
 static const double ALL = 0.995, DOMINANT = 0.4;
 
-static struct hp_phrase title_of(const struct hp_profile *p, const struct hp_portion *portion) {
-    return hp_title(p, portion->function, portion->site ? portion->site->line : portion->line);
+static struct hp_phrase title_of(const struct hp_profile *p, const struct hp_function_cost *row) {
+    return hp_title(p, row->function, row->site ? row->site->line : row->line);
 }
 
 /* "all of it" or "78% of it" where both numbers are known, and the share of the total otherwise. */
@@ -27,8 +27,9 @@ static struct hp_phrase how_much(const struct hp_profile *p, struct hp_cost part
 }
 
 /* Only a caller that is proven to have some of the cost is named. */
-static const struct hp_portion *proven(const struct hp_profile *p, const hp_portions *portions) {
-    const struct hp_portion *first = portions->len ? &portions->at[0] : NULL;
+static const struct hp_function_cost *proven(const struct hp_profile *p,
+                                             const hp_function_costs *rows) {
+    const struct hp_function_cost *first = rows->len ? &rows->at[0] : NULL;
     return first && first->cost.low >= first->cost.value / 4 && first->cost.low > 0 &&
                    hp_role_of(p, first->function) == HP_WORK &&
                    !hp_is_unresolved(p, first->function)
@@ -38,38 +39,38 @@ static const struct hp_portion *proven(const struct hp_profile *p, const hp_port
 
 static void add_callers(hp_buffer *out, const struct hp_diagnosis *d, const struct hp_category *c) {
     const struct hp_profile *p = d->profile;
-    const struct hp_portion *caller = proven(p, &c->blame), *origin = proven(p, &c->origins);
-    if (caller && caller->cost.value < c->region.cost.value * 0.2)
+    const struct hp_function_cost *caller = proven(p, &c->blame), *origin = proven(p, &c->origins);
+    if (caller && caller->cost.value < c->set.cost.value * 0.2)
         caller = NULL;
     if (caller)
-        hp_buffer_printf(out, ", %s from %s", how_much(p, caller->cost, c->region.cost).at,
+        hp_buffer_printf(out, ", %s from %s", how_much(p, caller->cost, c->set.cost).at,
                          title_of(p, caller).at);
     hp_buffer_printf(out, ".");
     if (origin && !d->origins_in_packages && (!caller || origin->function != caller->function))
         hp_buffer_printf(out, " Your %s starts %s.", title_of(p, origin).at,
-                         how_much(p, origin->cost, c->region.cost).at);
+                         how_much(p, origin->cost, c->set.cost).at);
 }
 
 static bool add_nested(hp_buffer *out, const char *opening, const struct hp_category *c) {
-    const struct hp_part *inner = c->nested.len ? &c->nested.at[0] : NULL;
-    if (!inner || inner->cost.value < c->region.cost.value * DOMINANT)
+    const struct hp_named_cost *inner = c->nested.len ? &c->nested.at[0] : NULL;
+    if (!inner || inner->cost.value < c->set.cost.value * DOMINANT)
         return false;
     hp_buffer_printf(out, " %s %s dominates inside: %s.", opening,
                      strcmp(inner->name, "gc") == 0 ? "garbage collection" : inner->name,
-                     how_much(c->region.profile, inner->cost, c->region.cost).at);
+                     how_much(c->set.profile, inner->cost, c->set.cost).at);
     return true;
 }
 
 static void add_contents(hp_buffer *out, const struct hp_analysis *analysis,
                          const struct hp_category *c) {
-    const struct hp_profile *p = c->region.profile;
+    const struct hp_profile *p = c->set.profile;
     HP_EACH (row, analysis->combined)
         if (row->in_python == c && add_nested(out, "The native profile shows that", row->in_native))
             return;
     if (add_nested(out, "Note that", c) || !c->inside.len)
         return;
-    const struct hp_portion *first = &c->inside.at[0];
-    if (first->cost.low >= c->region.cost.value * DOMINANT && !c->region.is_member[first->function])
+    const struct hp_function_cost *first = &c->inside.at[0];
+    if (first->cost.low >= c->set.cost.value * DOMINANT && !c->set.is_member[first->function])
         hp_buffer_printf(out, " Inside, %s takes %s.", hp_title(p, first->function, 0).at,
                          hp_cost_in_words(p, first->cost).at);
 }
@@ -99,12 +100,12 @@ static void add_no_category(hp_buffer *out, const struct hp_diagnosis *d) {
         add_hottest(out, p, " The largest is");
         if (p->measure.method == HP_STORED)
             hp_buffer_printf(out, " hotpickle pickle says where, and what to change.");
-    } else if (wait && hp_share(p, wait->region.cost.value) >= 0.5) {
+    } else if (wait && hp_share(p, wait->set.cost.value) >= 0.5) {
         hp_buffer_printf(out, "This recording mostly waits: %s. No other category reaches 5%%.",
-                         hp_cost_in_words(p, wait->region.cost).at);
+                         hp_cost_in_words(p, wait->set.cost).at);
     } else {
         bool sure = p->measure.evidence != HP_FLAT && hp_lost_weight(p) < p->total * 0.1;
-        bool waits = wait && hp_share(p, wait->region.cost.value) >= 0.05;
+        bool waits = wait && hp_share(p, wait->set.cost.value) >= 0.05;
         if (hp_is_timed(p) && hp_value(p, p->total) < 0.004)
             hp_buffer_printf(out, "This recording is too short to show much.");
         else
@@ -121,11 +122,11 @@ char *hp_verdict_sentence(const struct hp_analysis *analysis, const struct hp_di
         add_no_category(&out, d);
         return out.at;
     }
-    hp_buffer_printf(&out, "%s takes %s", c->name, hp_cost_in_words(d->profile, c->region.cost).at);
+    hp_buffer_printf(&out, "%s takes %s", c->name, hp_cost_in_words(d->profile, c->set.cost).at);
     bool has_range = out.at[out.len - 1] == ')';
     if (strcmp(d->profile->measure.unit, "percent") != 0)
         hp_buffer_printf(&out, has_range ? ", %s" : " (%s)",
-                         hp_amount(d->profile, c->region.cost.value).at);
+                         hp_amount(d->profile, c->set.cost.value).at);
     add_callers(&out, d, c);
     add_contents(&out, analysis, c);
     if (hp_has_kind(d->profile, HP_NATIVE) && !hp_runs_python(d->profile))

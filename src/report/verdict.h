@@ -2,7 +2,7 @@
 #ifndef HP_REPORT_VERDICT_H
 #define HP_REPORT_VERDICT_H
 
-#include "analyze/diff.h"
+#include "compare/diff.h"
 
 char *hp_verdict_sentence(const struct hp_analysis *analysis, const struct hp_diagnosis *d);
 char *hp_diff_sentence(const struct hp_diff *diff);

@@ -139,7 +139,7 @@ FOREIGN = [
 
 
 @pytest.mark.parametrize(("data", "advice"), FOREIGN, ids=[advice for _, advice in FOREIGN])
-def test_a_foreign_file_is_named_with_a_way_forward(data, advice):
+def test_an_unsupported_file_is_named_with_a_way_forward(data, advice):
     assert advice in refusal(data)
 
 

@@ -19,7 +19,7 @@ FOUND = ROOT / "tests" / "fuzz" / "found"
 SEED_FOLDERS = [ROOT / "tests" / "data", ROOT / "pyfixtures" / "recordings", FOUND]
 MAX_BYTES = 8192
 DETECTION = "any"  # no format forced: covers the probes, the codecs and the encodings
-NOT_PARSERS = {"perf-data", "foreign"}  # one runs perf; the other only names a file
+NOT_PARSERS = {"perf-data", "unsupported"}  # one runs perf; the other only names a file
 
 
 def formats(binary):

@@ -1,6 +1,6 @@
 /* The libFuzzer target of every reader. FUZZ_FORMAT names one; without it the input also goes
  * through detection, as any file does. A quarter of what loads is analysed and written too. */
-#include "analyze/prepare.h"
+#include "analyze/prepare/prepare.h"
 #include "read/load.h"
 #include "report/report.h"
 
@@ -17,7 +17,7 @@ static void check_cost(const struct hp_profile *p, struct hp_cost cost) {
 
 static void check_costs(const struct hp_diagnosis *d) {
     HP_EACH (category, d->categories) {
-        check_cost(d->profile, category->region.cost);
+        check_cost(d->profile, category->set.cost);
         HP_EACH (caller, category->blame)
             check_cost(d->profile, caller->cost);
         HP_EACH (origin, category->origins)
@@ -52,18 +52,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct hp_load_options options = {getenv("FUZZ_FORMAT"), .jobs = 1,
                                       .limits = hp_default_limits()};
     options.limits.max[HP_LIMIT_DECOMPRESSED] = 1 << 20;
-    struct hp_set set = {0};
+    struct hp_loaded loaded = {0};
     struct hp_error err;
     /* Analysis takes longer than most parsers, so only some inputs go on to it. */
-    if (hp_load(&(hp_files){&file, 1, 1}, &options, &set, &err) &&
-        hp_prepare(&set, &(struct hp_filter){0}, &err) && size % 4 == 0) {
-        struct hp_analysis *analysis = hp_analyze(&set, &(struct hp_analysis_options){0});
+    if (hp_load(&(hp_files){&file, 1, 1}, &options, &loaded, &err) &&
+        hp_prepare(&loaded, &(struct hp_filter){0}, &err) && size % 4 == 0) {
+        struct hp_analysis *analysis = hp_analyze(&loaded, &(struct hp_analysis_options){0});
         HP_EACH (d, analysis->diagnoses)
             check_costs(d);
         write_one_view(analysis, size);
         hp_analysis_free(analysis);
     }
-    hp_set_clear(&set);
+    hp_loaded_clear(&loaded);
     free(file.path);
     close(fd);
     return 0;

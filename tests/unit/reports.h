@@ -9,9 +9,9 @@
 #define RECORDINGS "pyfixtures/recordings/"
 
 /* Prepares and analyses a loaded set, as the command does. */
-struct hp_analysis *analyze(struct hp_set *set);
+struct hp_analysis *analyze(struct hp_loaded *loaded);
 
 /* Every row and edge of the set as JSON, without the inputs. Clears the set; free the result. */
-char *whole_graph(struct hp_set *set);
+char *whole_graph(struct hp_loaded *loaded);
 
 #endif

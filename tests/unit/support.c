@@ -13,27 +13,28 @@ void check_contains(const char *text, const char *part, const char *file, int li
         fail_msg("%s:%d: \"%s\" is not in \"%s\"", file, line, part, text);
 }
 
-bool load_bytes(struct hp_str bytes, const char *format, struct hp_set *set, struct hp_error *err) {
+bool load_bytes(struct hp_str bytes, const char *format, struct hp_loaded *loaded,
+                struct hp_error *err) {
     char path[] = "/tmp/hotpickle-test-XXXXXX";
     int fd = mkstemp(path);
     assert_int_equal(write(fd, bytes.at, bytes.len), bytes.len);
     close(fd);
     struct hp_load_options options = {.format = format, .limits = hp_default_limits()};
-    bool ok = hp_load(&(hp_files){&(struct hp_file){path, bytes.len}, 1, 1}, &options, set, err);
+    bool ok = hp_load(&(hp_files){&(struct hp_file){path, bytes.len}, 1, 1}, &options, loaded, err);
     unlink(path);
     return ok;
 }
 
-const struct hp_profile *load_text(const char *text, struct hp_set *set) {
+const struct hp_profile *load_text(const char *text, struct hp_loaded *loaded) {
     struct hp_error err;
-    if (!load_bytes(hp_str(text), NULL, set, &err))
+    if (!load_bytes(hp_str(text), NULL, loaded, &err))
         fail_msg("%s", err.message);
-    HP_EACH (p, set->profiles) {
+    HP_EACH (p, loaded->profiles) {
         hp_profile_finish(*p);
         if ((*p)->measure.evidence == HP_STACKS)
             assert_near((*p)->nodes.at[HP_ROOT].total, (*p)->total);
     }
-    return set->profiles.at[0];
+    return loaded->profiles.at[0];
 }
 
 hp_function_id function_id(const struct hp_profile *p, const char *name) {
@@ -54,8 +55,8 @@ const struct hp_function *function_named(const struct hp_profile *p, const char 
     return &p->functions.at[function_id(p, name)];
 }
 
-bool has_warning(const struct hp_set *set, const char *id) {
-    HP_EACH (warning, set->warnings)
+bool has_warning(const struct hp_loaded *loaded, const char *id) {
+    HP_EACH (warning, loaded->warnings)
         if (strcmp(warning->id, id) == 0)
             return true;
     return false;

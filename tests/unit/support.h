@@ -18,16 +18,17 @@ void check_near(double actual, double expected, const char *file, int line);
 void check_contains(const char *text, const char *part, const char *file, int line);
 
 /* Loads the bytes as a file, leaving the profiles unfinished. `format` may be NULL. */
-bool load_bytes(struct hp_str bytes, const char *format, struct hp_set *set, struct hp_error *err);
+bool load_bytes(struct hp_str bytes, const char *format, struct hp_loaded *loaded,
+                struct hp_error *err);
 
 /* Loads text that must be good, finishes its profiles, checks that their totals reconcile, and
  * returns the first. */
-const struct hp_profile *load_text(const char *text, struct hp_set *set);
+const struct hp_profile *load_text(const char *text, struct hp_loaded *loaded);
 
 /* The only function of that name; fails the test otherwise. */
 hp_function_id function_id(const struct hp_profile *p, const char *name);
 const struct hp_function *function_named(const struct hp_profile *p, const char *name);
 
-bool has_warning(const struct hp_set *set, const char *id);
+bool has_warning(const struct hp_loaded *loaded, const char *id);
 
 #endif

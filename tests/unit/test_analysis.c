@@ -5,7 +5,7 @@
 #define DEEPCOPY "deepcopy (copy.py:1)"
 
 struct run {
-    struct hp_set set;
+    struct hp_loaded loaded;
     struct hp_analysis *analysis;
     const struct hp_profile *p;
     const struct hp_category *first;
@@ -19,7 +19,7 @@ static int set_up(void **state) {
 static int tear_down(void **state) {
     struct run *run = *state;
     hp_analysis_free(run->analysis);
-    hp_set_clear(&run->set);
+    hp_loaded_clear(&run->loaded);
     free(run);
     return 0;
 }
@@ -27,26 +27,26 @@ static int tear_down(void **state) {
 static const struct run *diagnose(void **state, const char *text) {
     struct run *run = *state;
     struct hp_error err;
-    if (!load_bytes(hp_str(text), NULL, &run->set, &err))
+    if (!load_bytes(hp_str(text), NULL, &run->loaded, &err))
         fail_msg("%s", err.message);
-    run->analysis = analyze(&run->set);
-    run->p = run->set.profiles.at[0];
+    run->analysis = analyze(&run->loaded);
+    run->p = run->loaded.profiles.at[0];
     run->first = run->analysis->diagnoses.at[0].categories.at;
     return run;
 }
 
-static void assert_portion(const struct run *run, const struct hp_portion *portion,
+static void assert_portion(const struct run *run, const struct hp_function_cost *row,
                            const char *name, hp_weight value) {
-    assert_string_equal(hp_name_of(run->p, portion->function).at, name);
-    assert_near(portion->cost.value, value);
+    assert_string_equal(hp_name_of(run->p, row->function).at, name);
+    assert_near(row->cost.value, value);
 }
 
 static void a_category_entered_again_counts_once_and_blames_the_outer_caller(void **state) {
     const struct run *run =
         diagnose(state, "a (app.py:2);" DEEPCOPY ";hook (app.py:9);" DEEPCOPY " 6\n"
                         "b (app.py:5);" DEEPCOPY " 1\nb (app.py:6) 3\n");
-    assert_near(run->first->region.cost.high, 7);
-    assert_int_equal(run->first->region.cost.certainty, HP_EXACT);
+    assert_near(run->first->set.cost.high, 7);
+    assert_int_equal(run->first->set.cost.certainty, HP_EXACT);
     assert_int_equal(run->first->blame.len, 2);
     assert_portion(run, &run->first->blame.at[0], "a", 6);
     assert_int_equal(run->first->blame.at[1].line, 5);
@@ -58,14 +58,14 @@ static void origins_pass_libraries_decorators_and_comprehensions(void **state) {
                         "get (requests/api.py:1);" DEEPCOPY " 4\n");
     assert_portion(run, &run->first->blame.at[0], "get", 4);
     assert_portion(run, &run->first->origins.at[0], "view", 4);
-    assert_false(has_warning(&run->set, "app-unknown"));
+    assert_false(has_warning(&run->loaded, "app-unknown"));
 }
 
 static void without_code_of_the_users_the_nearest_package_stands_in(void **state) {
     const struct run *run =
         diagnose(state, "run (celery/worker.py:1);asdict (os.py:1);" DEEPCOPY " 4\n");
     assert_portion(run, &run->first->origins.at[0], "run", 4);
-    assert_true(has_warning(&run->set, "app-unknown"));
+    assert_true(has_warning(&run->loaded, "app-unknown"));
 }
 
 static void a_broken_stack_raises_only_the_upper_bound(void **state) {
@@ -73,16 +73,16 @@ static void a_broken_stack_raises_only_the_upper_bound(void **state) {
         diagnose(state, "app 1 1.0: 3 cycles:\n\t1 malloc (libc.so)\n\t2 _start (app)\n\n"
                         "app 1 2.0: 5 cycles:\n\t1 work (app)\n\t2 _start (app)\n\n"
                         "app 1 3.0: 4 cycles:\n\t1 work (app)\n\t9 [unknown] ([unknown])\n");
-    assert_near(run->first->region.cost.value, 3);
-    assert_near(run->first->region.cost.high, 7);
-    assert_true(has_warning(&run->set, "broken-stacks"));
+    assert_near(run->first->set.cost.value, 3);
+    assert_near(run->first->set.cost.high, 7);
+    assert_true(has_warning(&run->loaded, "broken-stacks"));
 }
 
 static void a_folded_stack_that_starts_unknown_is_broken(void **state) {
     const struct run *run = diagnose(state, "app;_start;malloc 3\napp;[unknown];main;work 5\n"
                                             "app;[unknown];[unknown];work 4\n");
-    assert_near(run->first->region.cost.low, 3);
-    assert_near(run->first->region.cost.high, 7);
+    assert_near(run->first->set.cost.low, 3);
+    assert_near(run->first->set.cost.high, 7);
 }
 
 static void plumbing_folds_only_in_stacks_with_python_frames(void **state) {
@@ -100,8 +100,8 @@ static void rows_add_up_across_commands_and_overlap_within_one(void **state) {
                         "  20.00%  15.00%  a  libc.so  [.] _int_malloc\n"
                         "   5.00%   5.00%  b  libc.so  [.] malloc\n"
                         "   4.00%   4.00%  b  libc.so  [.] free\n");
-    assert_near(run->first->region.cost.low, 39);
-    assert_near(run->first->region.cost.high, 100);
+    assert_near(run->first->set.cost.low, 39);
+    assert_near(run->first->set.cost.high, 100);
     char *verdict = hp_verdict_sentence(run->analysis, run->analysis->diagnoses.at);
     assert_contains(verdict, "alloc takes at least 39.0%");
     free(verdict);
@@ -111,7 +111,7 @@ static void waiting_is_never_the_verdict(void **state) {
     const struct run *run = diagnose(state, "f (app.py:1);" DEEPCOPY " 1\n(idle) 9\n");
     assert_string_equal(run->first->name, "wait");
     assert_string_equal(hp_verdict(run->analysis->diagnoses.at)->name, "deepcopy");
-    assert_true(has_warning(&run->set, "mostly-waiting"));
+    assert_true(has_warning(&run->loaded, "mostly-waiting"));
 }
 
 static void the_public_interface_gives_the_same_answer(void **state) {

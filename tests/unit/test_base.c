@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/utf8.h"
-#include "show/phrase.h"
+#include "words/phrase.h"
 
 static void globs_match_whole_text_and_any_alternative(void **state) {
     (void)state;

@@ -19,17 +19,17 @@ static void read_file(const char *path, hp_buffer *bytes) {
 }
 
 static void assert_result_or_error(struct hp_str bytes, const char *format) {
-    struct hp_set set = {0};
+    struct hp_loaded loaded = {0};
     struct hp_error err = {0};
-    if (load_bytes(bytes, format, &set, &err)) {
-        char *report = whole_graph(&set);
+    if (load_bytes(bytes, format, &loaded, &err)) {
+        char *report = whole_graph(&loaded);
         assert_contains(report, "\"total\":");
         free(report);
     } else {
         assert_int_equal(err.status, HP_BAD_INPUT);
         assert_contains(err.message, "hotpickle-test-");
     }
-    hp_set_clear(&set);
+    hp_loaded_clear(&loaded);
 }
 
 /* Each is named FORMAT.anything, after the fuzz run that found it. */

@@ -4,8 +4,8 @@
 
 /* The boxes of folded text, as "depth name start+width" lines. `copy` is in a category. */
 static void assert_boxes(const char *text, bool fold, size_t most, const char *expected) {
-    struct hp_set set = {0};
-    const struct hp_profile *p = load_text(text, &set);
+    struct hp_loaded loaded = {0};
+    const struct hp_profile *p = load_text(text, &loaded);
     struct hp_diagnosis d = {.profile = p, .category_of = HP_NEW(const char *, p->functions.len)};
     for (hp_function_id f = 0; f < p->functions.len; f++)
         d.category_of[f] = hp_str_is(hp_name_of(p, f), "copy") ? "deepcopy" : NULL;
@@ -24,7 +24,7 @@ static void assert_boxes(const char *text, bool fold, size_t most, const char *e
     free(boxes.at);
     free(d.category_of);
     hp_stacks_free(&stacks);
-    hp_set_clear(&set);
+    hp_loaded_clear(&loaded);
 }
 
 static void lines_of_one_function_share_a_box(void **state) {

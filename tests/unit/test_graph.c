@@ -7,22 +7,22 @@
 
 enum { CHECKSUM_AT = 20, BODY_AT = 24 };
 
-static hp_buffer graph_of(struct hp_set *set) {
+static hp_buffer graph_of(struct hp_loaded *loaded) {
     hp_buffer bytes = {0};
     FILE *out = open_memstream(&bytes.at, &bytes.len);
-    hp_write_graph(out, set);
+    hp_write_graph(out, loaded);
     fclose(out);
-    hp_set_clear(set);
+    hp_loaded_clear(loaded);
     return bytes;
 }
 
 static hp_buffer small_graph(void) {
-    struct hp_set set = {0};
+    struct hp_loaded loaded = {0};
     struct hp_error err;
     assert_true(
-        load_bytes(hp_str("main (a.py:1);f (a.py:7) 3\nmain (a.py:2) 0.5\n"), NULL, &set, &err));
-    struct hp_profile *p =
-        hp_set_profile(&set, (struct hp_measure){"seconds", "cpu-clock", HP_TRACED, HP_EDGES});
+        load_bytes(hp_str("main (a.py:1);f (a.py:7) 3\nmain (a.py:2) 0.5\n"), NULL, &loaded, &err));
+    struct hp_profile *p = hp_loaded_profile(
+        &loaded, (struct hp_measure){"seconds", "cpu-clock", HP_TRACED, HP_EDGES});
     struct hp_function_key key = {.name = hp_add_string(p, hp_str("f"))};
     hp_function_id f = hp_add_function(p, key);
     p->functions.at[f].scaled = true;
@@ -31,24 +31,24 @@ static hp_buffer small_graph(void) {
     p->input_count = 3;
     p->rounding = 0.25;
     p->traits = HP_PARTIAL;
-    hp_warn(&set, "partial", "some rows");
-    return graph_of(&set);
+    hp_warn(&loaded.warnings, "partial", "some rows");
+    return graph_of(&loaded);
 }
 
 static void everything_that_was_loaded_comes_back(void **state) {
     (void)state;
     hp_buffer bytes = small_graph();
-    struct hp_set set = {0};
+    struct hp_loaded loaded = {0};
     struct hp_error err;
-    assert_true(load_bytes(hp_buffer_str(&bytes), NULL, &set, &err));
-    const struct hp_profile *p = set.profiles.at[1];
+    assert_true(load_bytes(hp_buffer_str(&bytes), NULL, &loaded, &err));
+    const struct hp_profile *p = loaded.profiles.at[1];
     assert_string_equal(p->measure.event, "cpu-clock");
     assert_int_equal(p->input_count, 3);
     assert_int_equal(p->traits, HP_PARTIAL);
     assert_near(p->rounding, 0.25);
     assert_true(isnan(p->samples) && isnan(p->edges.at[0].calls) && p->functions.at[0].scaled);
-    assert_true(has_warning(&set, "partial"));
-    hp_buffer again = graph_of(&set);
+    assert_true(has_warning(&loaded, "partial"));
+    hp_buffer again = graph_of(&loaded);
     assert_true(hp_str_same(hp_buffer_str(&again), hp_buffer_str(&bytes)));
     free(again.at);
     free(bytes.at);
@@ -61,16 +61,16 @@ static bool loads_when_changed(hp_buffer *bytes, size_t at, char value) {
     uLong checksum = crc32_z(0, (const Bytef *)bytes->at + BODY_AT, bytes->len - BODY_AT);
     for (int i = 0; i < 4; i++)
         bytes->at[CHECKSUM_AT + i] = (char)(checksum >> 8 * i);
-    struct hp_set set = {0};
+    struct hp_loaded loaded = {0};
     struct hp_error err;
-    bool ok = load_bytes(hp_buffer_str(bytes), "graph", &set, &err);
+    bool ok = load_bytes(hp_buffer_str(bytes), "graph", &loaded, &err);
     if (!ok)
         assert_contains(err.message, ": byte ");
-    HP_EACH (p, set.profiles) {
+    HP_EACH (p, loaded.profiles) {
         hp_profile_finish(*p);
         assert_true((*p)->total >= 0 && isfinite((*p)->total));
     }
-    hp_set_clear(&set);
+    hp_loaded_clear(&loaded);
     bytes->at[at] = original;
     return ok;
 }

@@ -50,13 +50,13 @@ static void each_producers_label_gives_its_parts(void **state) {
 
 static void only_the_outer_end_of_a_stack_has_groups(void **state) {
     (void)state;
-    struct hp_set set = {0};
-    const struct hp_profile *p = load_text("python3;main;T1;read_[k];copy_[i] 4\n", &set);
+    struct hp_loaded loaded = {0};
+    const struct hp_profile *p = load_text("python3;main;T1;read_[k];copy_[i] 4\n", &loaded);
     assert_int_equal(hp_kind_of(p, p->nodes.at[1].function), HP_GROUP);
     assert_int_equal(hp_kind_of(p, function_id(p, "T1")), HP_NATIVE);
     assert_int_equal(hp_kind_of(p, function_id(p, "read")), HP_KERNEL);
     assert_near(function_named(p, "read")->self, 4);
-    hp_set_clear(&set);
+    hp_loaded_clear(&loaded);
 }
 
 int main(void) {

@@ -2,33 +2,33 @@
 
 #include "model/path.h"
 
-static void add(struct hp_set *set, const char *text) {
-    struct hp_set one = {0};
+static void add(struct hp_loaded *loaded, const char *text) {
+    struct hp_loaded one = {0};
     struct hp_error err;
     assert_true(load_bytes(hp_str(text), NULL, &one, &err));
-    hp_set_merge(set, &one);
+    hp_loaded_merge(loaded, &one);
 }
 
 static void recursive_frame_is_charged_once(void **state) {
     (void)state;
-    struct hp_set set = {0};
-    const struct hp_profile *p = load_text("main;f;g;f;g 3\nmain;f 2\nmain 5\n", &set);
+    struct hp_loaded loaded = {0};
+    const struct hp_profile *p = load_text("main;f;g;f;g 3\nmain;f 2\nmain 5\n", &loaded);
     assert_near(function_named(p, "f")->total, 5);
     assert_near(function_named(p, "g")->self, 3);
     assert_near(p->edges.at[p->first_out[function_id(p, "f")]].total, 3);
-    hp_set_clear(&set);
+    hp_loaded_clear(&loaded);
 }
 
 static void merging_in_any_order_gives_the_same_graph(void **state) {
     (void)state;
     const char *parts[] = {"a;b 1\nz;y 4\n", "z;b;a 2\na;b 7\n", "y;a 3\nz 1\n"};
-    struct hp_set left = {0}, right = {0}, pair = {0};
+    struct hp_loaded left = {0}, right = {0}, pair = {0};
     for (int i = 0; i < 3; i++)
         add(&left, parts[i]);
     add(&pair, parts[1]);
     add(&pair, parts[0]);
     add(&right, parts[2]);
-    hp_set_merge(&right, &pair);
+    hp_loaded_merge(&right, &pair);
     char *first = whole_graph(&left), *second = whole_graph(&right);
     assert_string_equal(first, second);
     assert_contains(first, "\"total\":18");
@@ -37,15 +37,15 @@ static void merging_in_any_order_gives_the_same_graph(void **state) {
 }
 
 static size_t count_functions(const char *first, const char *second, const char *name) {
-    struct hp_set set = {0};
-    add(&set, first);
-    add(&set, second);
-    hp_analysis_free(analyze(&set));
-    const struct hp_profile *p = set.profiles.at[0];
+    struct hp_loaded loaded = {0};
+    add(&loaded, first);
+    add(&loaded, second);
+    hp_analysis_free(analyze(&loaded));
+    const struct hp_profile *p = loaded.profiles.at[0];
     size_t count = 0;
     for (hp_function_id f = 0; f < p->functions.len; f++)
         count += hp_str_is(hp_name_of(p, f), name);
-    hp_set_clear(&set);
+    hp_loaded_clear(&loaded);
     return count;
 }
 
@@ -83,11 +83,11 @@ static void different_functions_of_one_name_stay_apart(void **state) {
 
 static void different_units_are_never_added(void **state) {
     (void)state;
-    struct hp_set set = {0};
-    add(&set, "a;b 1\n");
-    add(&set, TABLE ROW("m.py:1(f)"));
-    assert_int_equal(set.profiles.len, 2);
-    hp_set_clear(&set);
+    struct hp_loaded loaded = {0};
+    add(&loaded, "a;b 1\n");
+    add(&loaded, TABLE ROW("m.py:1(f)"));
+    assert_int_equal(loaded.profiles.len, 2);
+    hp_loaded_clear(&loaded);
 }
 
 static void a_path_tells_whose_code_it_is(void **state) {

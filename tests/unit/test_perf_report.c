@@ -6,11 +6,11 @@
 #define OVERHEAD COUNT "# Overhead  Command  Shared Object  Symbol\n"
 #define CHILDREN COUNT "# Children  Self  Command  Shared Object  Symbol\n"
 
-static struct hp_set set;
+static struct hp_loaded loaded;
 
 static int clear(void **state) {
     (void)state;
-    hp_set_clear(&set);
+    hp_loaded_clear(&loaded);
     return 0;
 }
 
@@ -35,7 +35,7 @@ static void rows_of_one_function_add_self_and_keep_the_largest_total(void **stat
     const struct hp_profile *p = load_text(CHILDREN "70.00%  40.00%  py  a.so  [.] save\n"
                                                     "60.00%  20.00%  py  a.so  [.] save.part.0\n"
                                                     "5.00%  5.00%  sh  a.so  [.] save\n",
-                                           &set);
+                                           &loaded);
     assert_near(function_named(p, "save")->self, 6500);
     assert_near(function_named(p, "save")->total, 7500);
     assert_near(p->total, 10000);
@@ -48,7 +48,7 @@ static void cells_with_spaces_survive_one_line(void **state) {
     const struct hp_profile *p =
         load_text("# Overhead Command Shared Object Symbol # .... # 60.00% .NET Pool 2 [JIT] tid 7 "
                   "[.] std::map<int, int>::find 40.00% sh [kernel.kallsyms] [k] read # #",
-                  &set);
+                  &loaded);
     assert_string_equal(p->measure.unit, "percent");
     assert_string_equal(hp_module_of(p, function_id(p, "std::map<int, int>::find")).at, "[JIT]");
     assert_int_not_equal(hp_interned(&p->strings, hp_str(".NET Pool 2")), HP_NONE);
@@ -58,8 +58,9 @@ static void cells_with_spaces_survive_one_line(void **state) {
 
 static void a_filter_stands_for_its_column(void **state) {
     (void)state;
-    const struct hp_profile *p = load_text(
-        "# dso: _pickle.so\n" COUNT "# Overhead  Command  Symbol\n 30.00%  py  [.] save\n", &set);
+    const struct hp_profile *p = load_text("# dso: _pickle.so\n" COUNT
+                                           "# Overhead  Command  Symbol\n 30.00%  py  [.] save\n",
+                                           &loaded);
     assert_string_equal(hp_module_of(p, function_id(p, "save")).at, "_pickle.so");
     assert_near(function_named(p, "save")->self, 3000);
 }
@@ -70,7 +71,7 @@ static void the_interactive_view_is_read(void **state) {
         load_text("Samples: 4K of event 'cycles', 4000 Hz, Event count (approx.): 10000\n"
                   "  Children      Self  Shared Object  Symbol\n"
                   "+   90.00%    25.00%  _pickle.so     [.] save\n",
-                  &set);
+                  &loaded);
     assert_near(function_named(p, "save")->total, 9000);
 }
 
@@ -83,7 +84,7 @@ static void hidden_branches_become_gaps(void **state) {
                                                     "                        --30.00%--f\n"
                                                     "                                  leaf\n"
                                                     "    1.00%  py  b.so  [.] f\n",
-                                           &set);
+                                           &loaded);
     assert_near(weight_of(p, "py;_start;f;leaf"), 3000);
     assert_near(weight_of(p, "py;_start;[lost frames];leaf"), 1000);
     assert_near(weight_of(p, "py;[lost frames];leaf"), 1000);
@@ -94,7 +95,7 @@ static void only_what_exceeds_the_callees_is_surely_self(void **state) {
     (void)state;
     const struct hp_profile *p = load_text(
         CHILDREN "50.00% 40.00% py a.so [.] f | ---f | |--45.00%--g | _start | --5.00%--h _start",
-        &set);
+        &loaded);
     assert_near(weight_of(p, "py;_start;g;f"), 3500);
     assert_near(weight_of(p, "py;_start;h;f"), 0);
     assert_near(p->nodes.at[HP_ROOT].total, 4000);
@@ -104,7 +105,7 @@ static void a_fractal_share_of_an_unknown_whole_is_not_used(void **state) {
     (void)state;
     const struct hp_profile *p = load_text(
         OVERHEAD "20.00% py a.so [.] f | ---f | |--50.00%--g | | | --100.00%--h | --50.00%--i",
-        &set);
+        &loaded);
     assert_near(weight_of(p, "py;[lost frames];g;f"), 1000);
     assert_near(weight_of(p, "py;i;f"), 1000);
 }
@@ -112,14 +113,15 @@ static void a_fractal_share_of_an_unknown_whole_is_not_used(void **state) {
 static void names_in_a_chain_without_bars_are_parted_by_their_brackets(void **state) {
     (void)state;
     const struct hp_profile *p = load_text(
-        OVERHEAD "9.00% py a.so [.] f | ---f operator new a<b<c, d> >::e (inlined) _start", &set);
+        OVERHEAD "9.00% py a.so [.] f | ---f operator new a<b<c, d> >::e (inlined) _start",
+        &loaded);
     assert_near(weight_of(p, "py;_start;a<b<c, d> >::e;operator new;f"), 900);
 }
 
 static void a_tree_that_outweighs_its_row_is_dropped(void **state) {
     (void)state;
-    const struct hp_profile *p = load_text(OVERHEAD "9.00% py a.so [.] f | --30.00%--f g", &set);
-    assert_true(has_warning(&set, "trees-dropped"));
+    const struct hp_profile *p = load_text(OVERHEAD "9.00% py a.so [.] f | --30.00%--f g", &loaded);
+    assert_true(has_warning(&loaded, "trees-dropped"));
     assert_near(weight_of(p, "py;[lost frames];f"), 900);
 }
 
@@ -128,16 +130,16 @@ static void a_damaged_row_does_not_lend_its_tree_to_the_row_before(void **state)
     const struct hp_profile *p = load_text(OVERHEAD "    50.00%  py  a.so  [.] f\n"
                                                     "    nan%  py  a.so  [.] g\n"
                                                     "            ---g\n",
-                                           &set);
+                                           &loaded);
     assert_int_equal(p->nodes.len, 1);
-    assert_contains(set.warnings.at[0].message, "first line 5");
+    assert_contains(loaded.warnings.at[0].message, "first line 5");
 }
 
 static void shares_above_the_whole_are_refused(void **state) {
     (void)state;
     struct hp_error err;
     const char *text = OVERHEAD "90.00%  py  a.so  [.] f\n80.00%  py  a.so  [.] g\n";
-    assert_false(load_bytes(hp_str(text), NULL, &set, &err));
+    assert_false(load_bytes(hp_str(text), NULL, &loaded, &err));
     assert_contains(err.message, "line 4: the own shares of this table add up to 170%");
 }
 
@@ -149,8 +151,8 @@ static void a_tree_that_would_explode_is_dropped(void **state) {
         hp_buffer_printf(&text, " g%d", i);
     for (int i = 0; i < 5000; i++)
         hp_buffer_printf(&text, " | |--0.01%%--h%d", i);
-    const struct hp_profile *p = load_text(text.at, &set);
-    assert_true(has_warning(&set, "trees-dropped"));
+    const struct hp_profile *p = load_text(text.at, &loaded);
+    assert_true(has_warning(&loaded, "trees-dropped"));
     assert_near(function_named(p, "f")->self, 9000);
     free(text.at);
 }

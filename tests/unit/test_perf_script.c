@@ -1,17 +1,17 @@
 #include "support.h"
 
 #include "base/buffer.h"
-#include "read/perf_line.h"
-#include "read/perf_script.h"
+#include "read/perf/line.h"
+#include "read/perf/script.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-static struct hp_set set;
+static struct hp_loaded loaded;
 
 static int clear(void **state) {
     (void)state;
-    hp_set_clear(&set);
+    hp_loaded_clear(&loaded);
     return 0;
 }
 
@@ -62,7 +62,7 @@ static void own_time_in_inlined_code_goes_to_the_suffixed_function(void **state)
                                            "\t15166 dump+0xa6 (/lib/_pickle.so)\n\n"
                                            "python 1 1.1: 5 cycles:\n"
                                            "\t13000 save+0x10 (/lib/_pickle.so)\n",
-                                           &set);
+                                           &loaded);
     assert_near(function_named(p, "save")->self, 35);
     assert_near(function_named(p, "lookup")->self, 0);
     assert_near(function_named(p, "dump")->self, 0);
@@ -75,10 +75,10 @@ static void a_source_line_carries_the_inlined_mark(void **state) {
                                            "\t115a spin+0x11\n  app.c:4 (inlined)\n"
                                            "\t115a leaf+0x11 (/app)\n  app.c:5\n"
                                            "\t2724a [unknown] (/libc.so)\n  libc.so[2724a]\n\n",
-                                           &set);
+                                           &loaded);
     assert_near(function_named(p, "leaf")->self, 7);
     assert_text(hp_module_of(p, function_id(p, "spin")), "app");
-    assert_int_equal(set.warnings.len, 0);
+    assert_int_equal(loaded.warnings.len, 0);
 }
 
 static void a_data_address_is_not_the_sample_s_place(void **state) {
@@ -86,7 +86,7 @@ static void a_data_address_is_not_the_sample_s_place(void **state) {
     const struct hp_profile *p = load_text(
         "app 1 1.0: 2 page-faults:     55e920b0d020 buffer+0x0 (/app) ffffffff8187cfb8 load+0x2 "
         "([ext4])\n",
-        &set);
+        &loaded);
     assert_int_equal(p->measure.evidence, HP_FLAT);
     assert_near(function_named(p, "load")->self, 2);
     assert_true(isnan(function_named(p, "load")->total));
@@ -99,21 +99,21 @@ static void an_empty_stack_counts_and_a_record_does_not(void **state) {
                                            "app 1 1.0: 100 cpu-clock:\n\n"
                                            "PERF_RECORD_FINISHED_ROUND\n"
                                            "app 1 1.1: 300 cpu-clock:\n\t4a main (/app)",
-                                           &set);
+                                           &loaded);
     assert_string_equal(p->measure.unit, "seconds");
     assert_near(p->total, 400);
     assert_near(p->samples, 2);
-    assert_int_equal(set.warnings.len, 0);
+    assert_int_equal(loaded.warnings.len, 0);
 }
 
 static void a_line_that_was_cut_is_not_a_function_or_an_event(void **state) {
     const char *const endings[] = {"\t4b ma", "\napp 1 1.1: 30"};
     for (size_t i = 0; i < HP_COUNT(endings); i++) {
         char *text = hp_format("app 1 1.0: 9 cycles:\n\t4a leaf (/app)\n%s", endings[i]);
-        const struct hp_profile *p = load_text(text, &set);
-        assert_int_equal(set.profiles.len, 1);
+        const struct hp_profile *p = load_text(text, &loaded);
+        assert_int_equal(loaded.profiles.len, 1);
         assert_int_equal(hp_interned(&p->strings, hp_str("ma")), HP_NONE);
-        assert_true(has_warning(&set, "skipped-lines"));
+        assert_true(has_warning(&loaded, "skipped-lines"));
         free(text);
         clear(state);
     }
@@ -124,16 +124,16 @@ static void a_bad_period_loses_its_sample_aloud(void **state) {
     const struct hp_profile *p = load_text("app 1 1.0: 9 cycles:\n\t4a leaf (/app)\n"
                                            "app 1 1.1: -9 cycles:\n\t4b other (/app)\n"
                                            "app 1 1.2: 1 cycles:\n\t4a leaf (/app)\n",
-                                           &set);
+                                           &loaded);
     assert_near(function_named(p, "leaf")->self, 10);
     assert_near(p->total, 10);
-    assert_contains(set.warnings.at[0].message, "2 lines");
+    assert_contains(loaded.warnings.at[0].message, "2 lines");
 }
 
 struct outcome {
     bool ok;
     struct hp_error error;
-    struct hp_set set;
+    struct hp_loaded loaded;
     uint64_t skipped_lines, first_skipped_line;
 };
 
@@ -145,13 +145,13 @@ static struct outcome read_in_pieces(const hp_buffer *text, unsigned jobs, size_
     assert_non_null(file);
     assert_int_equal(pwrite(fileno(file), text->at, text->len, 0), text->len);
     struct hp_reading in = {.source = hp_source_of_fd(dup(fileno(file)), &limits, &out.error),
-                            .set = &out.set,
+                            .loaded = &out.loaded,
                             .limits = &limits,
                             .jobs = jobs};
     out.ok = hp_read_perf_script(&in, piece_bytes, &out.error);
     out.skipped_lines = in.skipped_lines;
     out.first_skipped_line = in.first_skipped_line;
-    HP_EACH (p, out.set.profiles)
+    HP_EACH (p, out.loaded.profiles)
         hp_profile_finish(*p);
     hp_source_free(in.source);
     fclose(file);
@@ -188,18 +188,18 @@ static void jobs_and_pieces_do_not_change_the_result(void **state) {
     add_samples(&text, count, 4);
     hp_buffer_printf(&text, "and this?\n");
     struct outcome whole = read_in_pieces(&text, 1, text.len + 1);
-    assert_near(whole.set.profiles.at[0]->total + whole.set.profiles.at[1]->total,
+    assert_near(whole.loaded.profiles.at[0]->total + whole.loaded.profiles.at[1]->total,
                 count * (count + 1.0));
     for (unsigned jobs = 1; jobs <= 3; jobs++) {
         struct outcome split = read_in_pieces(&text, jobs, jobs == 3 ? 100 : 4096);
-        assert_int_equal(split.set.profiles.len, 2);
+        assert_int_equal(split.loaded.profiles.len, 2);
         assert_int_equal(split.skipped_lines, 2);
         assert_int_equal(split.first_skipped_line, count * 12 + 1);
         for (size_t i = 0; i < 2; i++)
-            assert_same_profile(whole.set.profiles.at[i], split.set.profiles.at[i]);
-        hp_set_clear(&split.set);
+            assert_same_profile(whole.loaded.profiles.at[i], split.loaded.profiles.at[i]);
+        hp_loaded_clear(&split.loaded);
     }
-    hp_set_clear(&whole.set);
+    hp_loaded_clear(&whole.loaded);
     free(text.at);
 }
 
@@ -211,7 +211,7 @@ static void the_first_failure_is_reported_whichever_thread_meets_it(void **state
     struct outcome out = read_in_pieces(&text, 4, 64);
     assert_false(out.ok);
     assert_contains(out.error.message, "line 1052: over the limit of 50 frames");
-    assert_int_equal(out.set.profiles.len, 0);
+    assert_int_equal(out.loaded.profiles.len, 0);
     free(text.at);
 }
 

@@ -11,18 +11,18 @@ struct example {
 
 static void check(const struct example *examples, size_t count) {
     for (const struct example *example = examples; example < examples + count; example++) {
-        struct hp_set set = {0};
+        struct hp_loaded loaded = {0};
         struct hp_error err;
         char *text = hp_format("outer;%s 1\n", example->stack);
-        assert_true(load_bytes(hp_str(text), "folded", &set, &err));
-        struct hp_analysis *analysis = analyze(&set);
+        assert_true(load_bytes(hp_str(text), "folded", &loaded, &err));
+        struct hp_analysis *analysis = analyze(&loaded);
         const struct hp_diagnosis *d = &analysis->diagnoses.at[0];
         if (d->categories.len != (example->category != NULL) ||
             (example->category && !hp_category_named(d, example->category)))
             fail_msg("%s gave %zu categories, first %s", example->stack, d->categories.len,
                      d->categories.len ? d->categories.at[0].name : "none");
         hp_analysis_free(analysis);
-        hp_set_clear(&set);
+        hp_loaded_clear(&loaded);
         free(text);
     }
 }

@@ -1,19 +1,19 @@
 #include "support.h"
 
 static int set_up(void **state) {
-    *state = HP_NEW(struct hp_set, 1);
+    *state = HP_NEW(struct hp_loaded, 1);
     return 0;
 }
 
 static int tear_down(void **state) {
-    hp_set_clear(*state);
+    hp_loaded_clear(*state);
     free(*state);
     return 0;
 }
 
-static void assert_refused(struct hp_set *set, const char *text, const char *cause) {
+static void assert_refused(struct hp_loaded *loaded, const char *text, const char *cause) {
     struct hp_error err;
-    assert_false(load_bytes(hp_str(text), NULL, set, &err));
+    assert_false(load_bytes(hp_str(text), NULL, loaded, &err));
     assert_contains(err.message, cause);
 }
 
@@ -60,10 +60,10 @@ static void semicolons_inside_labels_do_not_split_them(void **state) {
 }
 
 static void lines_that_are_not_stacks_are_counted(void **state) {
-    const struct hp_set *set = *state;
+    const struct hp_loaded *loaded = *state;
     assert_near(load_text("a;b 1\nWrote it. Errors: 7\na;c 2\na;d\n", *state)->total, 3);
-    assert_contains(set->warnings.at[0].message, "skipped 2 lines");
-    assert_contains(set->warnings.at[0].message, "line 2");
+    assert_contains(loaded->warnings.at[0].message, "skipped 2 lines");
+    assert_contains(loaded->warnings.at[0].message, "line 2");
 }
 
 static void impossible_counts_are_refused(void **state) {
@@ -125,8 +125,8 @@ static void the_samplers_table_gives_its_total_by_percentage(void **state) {
     assert_true(p->traits & HP_PARTIAL);
 }
 
-static void assert_imports_nest(struct hp_set *set, const char *text) {
-    const struct hp_profile *p = load_text(text, set);
+static void assert_imports_nest(struct hp_loaded *loaded, const char *text) {
+    const struct hp_profile *p = load_text(text, loaded);
     assert_near(p->total, 1500e3);
     assert_near(function_named(p, "json")->total, 1400e3);
     assert_near(function_named(p, "json.decoder")->total, 600e3);

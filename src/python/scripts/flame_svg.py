@@ -1,4 +1,4 @@
-"""Lists the boxes of a flame graph in SVG; src/read/svg.c makes stacks of them."""
+"""Lists the boxes of a flame graph in SVG; src/read/flame/svg.c makes stacks of them."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Reads hotpickle's sections of an INI or TOML file. src/cli/config.c judges what they say.
+"""Reads hotpickle's sections of an INI or TOML file. cli/config/config.c judges what they say.
 
     [hotpickle]                     [tool.hotpickle]
     max = deepcopy=10%              max = ["deepcopy=10%"]

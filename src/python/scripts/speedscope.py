@@ -1,4 +1,4 @@
-"""Reads speedscope JSON a slice at a time; src/read/speedscope.c makes stacks of the records.
+"""Reads speedscope JSON a slice at a time; read/flame/speedscope.c makes stacks of the records.
 
 The long arrays never exist as Python objects. Equal samples collapse while they are still text,
 and numbers go into arrays. The frames can come last, so the records follow the end of the input.

@@ -1,0 +1,98 @@
+#include "analyze/callers/ownership.h"
+
+#include "analyze/bounds/cost.h"
+#include "model/path.h"
+#include "rules/match.h"
+
+enum verdict { UNDECIDED, YES, NO };
+
+bool hp_is_comprehension(const struct hp_profile *p, hp_function_id f) {
+    struct hp_str name = hp_name_of(p, f);
+    return hp_str_ends(name, "comp>") || hp_str_ends(name, "<genexpr>");
+}
+
+static bool is_under(struct hp_str path, struct hp_str prefix) {
+    while (hp_str_drop(&prefix, "/"))
+        continue;
+    for (; path.len; hp_str_field(&path, '/')) {
+        struct hp_str rest = hp_str_from(path, prefix.len);
+        if (hp_str_same(hp_str_head(path, prefix.len), prefix) &&
+            (!rest.len || rest.at[0] == '/' || hp_str_is(rest, ".py")))
+            return true;
+    }
+    return false;
+}
+
+/* A project's directory often holds its virtual environment, which is not the project's code. */
+static bool is_in_app(struct hp_str file, const char *prefix) {
+    struct hp_place place = hp_path_place(file);
+    bool reaches_library = hp_glob("*-packages*|*lib/python*", hp_str(prefix));
+    hp_buffer path = {0}, wanted = {0};
+    hp_path_normalize(reaches_library ? file : place.relative, &path);
+    char *real = prefix[0] == '.' ? realpath(prefix, NULL) : NULL;
+    hp_path_normalize(hp_str(real ? real : prefix), &wanted);
+    bool found = is_under(hp_buffer_str(&path), hp_buffer_str(&wanted)) ||
+                 (real && place.owner == HP_OWNER_USER && path.at[0] != '/');
+    free(real);
+    free(wanted.at);
+    free(path.at);
+    return found;
+}
+
+/* A console script such as bin/gunicorn lies outside site-packages, but is not the user's. */
+static bool is_launcher(struct hp_str file) {
+    return hp_str_is(hp_path_base(hp_path_directory(file)), "bin") && !hp_str_ends(file, ".py");
+}
+
+static bool is_users_file(struct hp_str file, const hp_names *app, bool packages_too) {
+    HP_EACH (prefix, *app)
+        if (is_in_app(file, *prefix))
+            return true;
+    enum hp_owner owner = hp_path_place(file).owner;
+    if (packages_too)
+        return owner == HP_OWNER_USER || owner == HP_OWNER_PACKAGE;
+    return !app->len && owner == HP_OWNER_USER && !is_launcher(file);
+}
+
+static bool find_standing(const struct hp_profile *p, const hp_names *app, bool packages_too,
+                          enum hp_standing *standing) {
+    uint8_t *of_file = HP_NEW(uint8_t, p->strings.strings.len);
+    bool any = false;
+    for (hp_function_id f = 0; f < p->functions.len; f++) {
+        if (hp_kind_of(p, f) != HP_PYTHON || hp_is_comprehension(p, f))
+            continue;
+        uint8_t *known = &of_file[p->functions.at[f].key.file];
+        if (*known == UNDECIDED)
+            *known = is_users_file(hp_file_of(p, f), app, packages_too) ? YES : NO;
+        if (*known == NO)
+            continue;
+        bool wraps =
+            hp_glob("wrapper|*_wrapper|wrapper_*|wrapped*|_wrapped*|inner|_inner|decorated*",
+                    hp_bare_name(p, f));
+        standing[f] = wraps ? HP_USERS_WRAPPER : HP_USERS;
+        any = true;
+    }
+    free(of_file);
+    return any;
+}
+
+/* After strip_dirs, a package's files look just like the user's. */
+static bool was_stripped(const struct hp_profile *p) {
+    for (hp_function_id f = 0; f < p->functions.len; f++)
+        if (hp_str_is(hp_file_of(p, f), "__init__.py"))
+            return true;
+    return false;
+}
+
+struct hp_context hp_context_new(const struct hp_profile *p, const hp_names *app) {
+    struct hp_context context = {hp_roles(p), HP_NEW(enum hp_standing, p->functions.len),
+                                 .lost = hp_lost_weight(p)};
+    if ((!app->len && was_stripped(p)) || !find_standing(p, app, false, context.standing))
+        context.packages_stand_in = find_standing(p, app, true, context.standing);
+    return context;
+}
+
+void hp_context_free(struct hp_context *context) {
+    free(context->roles);
+    free(context->standing);
+}

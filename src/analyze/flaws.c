@@ -1,0 +1,126 @@
+#include "analyze/flaws.h"
+
+#include "model/path.h"
+
+/* Shares of the total from which a flaw is worth a warning. */
+static const double MOSTLY = 0.5, MUCH_BROKEN = 0.2, MUCH_UNRESOLVED = 0.2, OVER_TOTAL = 1.05;
+
+/* Tracing costs some hundred nanoseconds a call, so calls this short are mostly overhead. */
+enum { SHORT_CALL_NS = 1000, MANY_CALLS = 100000 };
+
+bool hp_threads_are_mixed(const struct hp_profile *p) {
+    if (p->measure.method != HP_TRACED)
+        return false;
+    HP_EACH (function, p->functions)
+        if (function->calls > 0 && function->primitive_calls == 0)
+            return true;
+    HP_EACH (edge, p->edges)
+        if (edge->calls == 0 ||
+            (hp_str_is(hp_name_of(p, edge->callee), "_bootstrap") &&
+             hp_str_is(hp_path_base(hp_file_of(p, edge->callee)), "threading.py")))
+            return true;
+    return false;
+}
+
+static bool contradicts_itself(const struct hp_diagnosis *d) {
+    HP_EACH (category, d->categories)
+        if (category->set.inconsistent)
+            return true;
+    HP_EACH (function, d->profile->functions)
+        if (function->total > d->profile->total * OVER_TOTAL + d->profile->rounding)
+            return true;
+    return false;
+}
+
+static void warn_about_times(const struct hp_diagnosis *d, hp_warnings *warnings) {
+    if (d->profile->traits & HP_THREADS_MIXED)
+        hp_warn(warnings, "threads-mixed",
+                "from Python 3.12 cProfile puts all threads on one stack, so shares and callers "
+                "are rough; hotpickle record -o run -- app.py keeps them apart, as does py-spy");
+    if (!(d->profile->traits & HP_ESTIMATED) && contradicts_itself(d))
+        hp_warn(warnings, "inconsistent-times",
+                "some times in this profile exceed its total or their callers', so shares are "
+                "rough; py-spy record -f raw gives exact stacks");
+}
+
+static void warn_about_rows(const struct hp_profile *p, hp_warnings *warnings) {
+    if (!(p->traits & HP_PARTIAL))
+        return;
+    hp_weight listed = 0;
+    HP_EACH (row, p->rows)
+        listed += row->self;
+    char *extent = isnan(listed) || listed >= p->total
+                       ? hp_format("%s", "")
+                       : hp_format(" (%.0f%% of own time)", floor(hp_share(p, listed) * 100));
+    hp_warn(warnings, "partial",
+            "only part of the profile is listed%s; for exact shares and callers, %s", extent,
+            p->measure.method == HP_TRACED ? "pass the file from python -m cProfile -o app.prof"
+            : p->measure.event             ? "pass the output of perf script"
+                                           : "pass the profiler's own file");
+    free(extent);
+}
+
+static void warn_about_waiting(const struct hp_diagnosis *d, hp_warnings *warnings) {
+    const struct hp_category *wait = hp_category_named(d, "wait");
+    if (wait && hp_share(d->profile, wait->set.cost.value) >= MOSTLY)
+        hp_warn(warnings, "mostly-waiting",
+                "most of this recording is waiting; --ignore wait shows the rest%s",
+                d->profile->input_count > 1 ? ""
+                                            : "; if the work is in other threads or processes, use "
+                                              "hotpickle record or py-spy record --subprocesses");
+}
+
+static void warn_about_overhead(const struct hp_diagnosis *d, hp_warnings *warnings) {
+    const struct hp_profile *p = d->profile;
+    double calls = 0;
+    HP_EACH (function, p->functions)
+        calls += fmax(function->calls, 0);
+    if (p->measure.method == HP_TRACED && hp_verdict(d) && calls >= MANY_CALLS &&
+        p->total / calls < SHORT_CALL_NS)
+        hp_warn(warnings, "call-overhead",
+                "cProfile inflates call-heavy code, so a share is no promise of a speed-up; py-spy "
+                "record gives truer shares");
+}
+
+static void warn_about_native(const struct hp_profile *p, const struct hp_context *context,
+                              bool paired, hp_warnings *warnings) {
+    hp_weight unresolved = hp_unresolved_weight(p), evaluating = 0;
+    for (hp_function_id f = 0; f < p->functions.len; f++) {
+
+        if (context->roles[f] == HP_EVALUATION)
+            evaluating = fmax(evaluating, fmax(p->functions.at[f].total, p->functions.at[f].self));
+    }
+    bool has_python = hp_has_kind(p, HP_PYTHON);
+    if (p->measure.evidence == HP_STACKS && hp_share(p, context->lost) >= MUCH_BROKEN)
+        hp_warn(
+            warnings, "broken-stacks",
+            "%.0f%% of the stacks are cut or broken, so shares may be far too low; record with: "
+            "%s",
+            hp_share(p, context->lost) * 100,
+            has_python ? "py-spy record --native -f raw -o app.folded -- python app.py, or "
+                         "perf record -g on a Python built with -fno-omit-frame-pointer"
+                       : "perf record --call-graph dwarf,32768 -F 99 -- COMMAND");
+    if (hp_share(p, unresolved) >= MUCH_UNRESOLVED)
+        hp_warn(warnings, "unresolved-symbols",
+                "%.0f%% of own time is at addresses with no symbol; install debug symbols (apt "
+                "install python3-dbg, dnf debuginfo-install python3), then: perf script > perf.txt",
+                hp_share(p, unresolved) * 100);
+    if (evaluating > 0 && !has_python && !paired)
+        hp_warn(warnings, "no-python-frames",
+                "perf alone cannot name the Python callers; to get both sides, use: hotpickle "
+                "record --native -o run -- app.py");
+}
+
+void hp_warn_about_flaws(const struct hp_diagnosis *d, const struct hp_context *context,
+                         bool paired, hp_warnings *warnings) {
+    warn_about_times(d, warnings);
+    warn_about_rows(d->profile, warnings);
+    warn_about_waiting(d, warnings);
+    warn_about_native(d->profile, context, paired, warnings);
+    warn_about_overhead(d, warnings);
+    const struct hp_category *verdict = hp_verdict(d);
+    if (d->origins_in_packages && verdict && verdict->origins.len)
+        hp_warn(warnings, "app-unknown",
+                "no file here is plainly yours, so origins are the nearest frames outside the "
+                "standard library; name your package or directory with --app");
+}

@@ -1,0 +1,14 @@
+/* --comm, --focus and --ignore. Each takes a finished profile and returns a new, finished one. */
+#ifndef HP_ANALYZE_PREPARE_FILTER_H
+#define HP_ANALYZE_PREPARE_FILTER_H
+
+#include "analyze/bounds/cost.h"
+
+/* NULL when the profile knows no such command, process or thread. */
+struct hp_profile *hp_keep_commands(const struct hp_profile *p, const hp_names *patterns);
+
+/* Keeps the time within the region, or the rest. Stacks give this exactly and edges an estimate;
+ * a flat profile only loses rows, and keeps its total. */
+struct hp_profile *hp_keep_set(const struct hp_function_set *set, bool within);
+
+#endif

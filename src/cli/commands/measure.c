@@ -1,0 +1,115 @@
+#include "report/pickle/measure.h"
+#include "cli/commands/commands.h"
+#include "cli/inputs.h"
+#include "cli/output.h"
+#include "cli/programs.h"
+#include "model/path.h"
+#include "pickle/anatomy.h"
+#include "read/formats.h"
+#include "read/pstats/file.h"
+
+#include <unistd.h>
+
+enum { USUAL_TIMEOUT_SECONDS = 300 };
+
+static uint64_t usual_memory_mb(void) {
+    long pages = sysconf(_SC_PHYS_PAGES), page_bytes = sysconf(_SC_PAGESIZE);
+    return pages > 0 ? ((uint64_t)pages * (uint64_t)page_bytes >> 20) * 3 / 4 : 0;
+}
+
+/* What cloudpickle or dill wrote, pickle itself usually cannot. */
+static const char *pickler_of(const struct hp_anatomy *a) {
+    HP_EACH (id, a->globals) {
+        struct hp_str name = hp_global_name(&a->names, *id);
+        if (hp_str_starts(name, "cloudpickle.") || hp_str_starts(name, "dill."))
+            return name.at[0] == 'c' ? "cloudpickle" : "dill";
+    }
+    return "pickle";
+}
+
+static bool run_child(const struct cli_args *args, struct hp_str data, const struct hp_anatomy *a,
+                      struct hp_measurement *m, struct hp_error *err) {
+    if (a->buffers || a->persistent_ids)
+        return hp_fail(err, "it cannot be loaded alone: it refers to %s outside the file",
+                       a->buffers ? "out-of-band buffers" : "persistent ids");
+    char *python = cli_user_python(args);
+    char *directory = hp_str_copy(hp_path_directory(hp_str(args->operands.at[0])));
+    struct hp_measure_request request = {
+        .data = data,
+        .python = python,
+        .directory = directory,
+        .container = a->container,
+        .pickler = pickler_of(a),
+        .protocol = a->protocol,
+        .streams = a->streams,
+        .shares_memo = a->shares_memo,
+        .python2 = a->python2,
+        .timeout_seconds =
+            args->timeout_seconds < 0 ? USUAL_TIMEOUT_SECONDS : (uint64_t)args->timeout_seconds,
+        .memory_mb = args->memory_mb < 0 ? usual_memory_mb() : (uint64_t)args->memory_mb,
+    };
+    bool ok = hp_measure_pickle(&request, m, err);
+    free(directory);
+    free(python);
+    return ok;
+}
+
+/* The walker goes first: it says where a damaged file is damaged, and how to load a sound one. */
+static bool measure(const struct cli_args *args, struct hp_measured_pickle *pickle,
+                    struct hp_measurement *m, struct hp_error *err) {
+    struct hp_source *source = hp_source_open(pickle->path, &args->load.limits, err);
+    struct hp_str data = source ? hp_source_rest(source) : hp_str("");
+    struct hp_anatomy *a =
+        source && hp_source_ok(source, err) ? hp_dissect(data, &args->load.limits, 1, err) : NULL;
+    const struct hp_reader *reader = a ? NULL : hp_detect_reader(hp_str_head(data, HP_PROBE_BYTES));
+    if (reader && reader != hp_reader_named("pickle"))
+        hp_fail(err, "this is not a pickle but %s input; `hotpickle report` reads profiles",
+                reader->name);
+    bool ok = a && run_child(args, data, a, m, err);
+    if (ok) {
+        pickle->bytes = a->bytes;
+        pickle->protocol = a->protocol;
+    }
+    hp_anatomy_free(a);
+    hp_source_free(source);
+    return ok;
+}
+
+static bool analyze(const struct cli_args *args, const struct hp_measured_pickle *pickle,
+                    struct cli_inputs *inputs, struct hp_error *err) {
+    struct hp_reading in = {
+        .path = pickle->path, .loaded = &inputs->loaded, .limits = &args->load.limits, .jobs = 1};
+    HP_EACH (failure, pickle->measurement->failures)
+        hp_warn(&inputs->loaded.warnings, "not-measured", "%s", *failure);
+    HP_PUSH(inputs->loaded.inputs, {hp_str_copy(hp_str(pickle->path)), "pstats", "python"});
+    return hp_read_pstats_bytes(&in, hp_buffer_str(&pickle->measurement->profile), err) &&
+           cli_analyze_loaded(args, inputs, err);
+}
+
+int cli_measure(const struct cli_args *args, struct hp_error *err) {
+    const char *path = args->operands.at[0];
+    if (!args->trust) {
+        hp_fail_usage(err,
+                      "measuring loads %s, and loading a pickle runs whatever code it names. Add "
+                      "--trust if you know where it came from; `hotpickle pickle` runs none of it",
+                      path);
+        return (int)err->status;
+    }
+    struct hp_measurement m = {0};
+    struct hp_measured_pickle pickle = {.path = path, .measurement = &m};
+    struct cli_inputs inputs = {0};
+    struct cli_output out;
+    bool ok = measure(args, &pickle, &m, err) && analyze(args, &pickle, &inputs, err);
+    if (!ok)
+        hp_error_prefix(err, "%s", path);
+    ok = ok && cli_output_open(&out, args, err);
+    if (ok) {
+        pickle.analysis = inputs.analysis;
+        hp_write_measurement(&out.view, &pickle);
+        ok = cli_output_close(&out, true, err);
+        cli_say_warnings(args, &inputs.analysis->warnings);
+    }
+    cli_inputs_clear(&inputs);
+    hp_measurement_clear(&m);
+    return ok ? HP_OK : (int)err->status;
+}

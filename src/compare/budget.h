@@ -1,0 +1,53 @@
+/* Budgets such as deepcopy=10% or total=+50ms, and whether a run keeps them. */
+#ifndef HP_COMPARE_BUDGET_H
+#define HP_COMPARE_BUDGET_H
+
+#include "analyze/analysis.h"
+
+enum hp_quantity {
+    HP_SHARE,    /* of the total; as growth, in points */
+    HP_AMOUNT,   /* in `unit` */
+    HP_CALLS,    /* into the category from outside it */
+    HP_RELATIVE, /* growth as a fraction of the baseline's amount */
+};
+
+struct hp_budget {
+    const char *text; /* borrowed */
+    char *what;       /* "total", "size", or what hp_select takes */
+    enum hp_quantity quantity;
+    const char *unit;
+    bool growth;
+    double limit;
+};
+
+bool hp_parse_budget(const char *text, struct hp_budget *budget, struct hp_error *err);
+
+/* In the budget's terms: a fraction, an amount in the unit, or calls. */
+struct hp_span {
+    double value, low, high;
+};
+
+enum hp_result { HP_HOLDS, HP_UNDECIDED, HP_EXCEEDED };
+
+struct hp_outcome {
+    const struct hp_budget *budget;
+    const struct hp_profile *profile;
+    struct hp_span measured;
+    enum hp_result result;
+    bool seen;                     /* the profile has a function that the budget is about */
+    hp_function_id caller, origin; /* to blame, where proven; otherwise HP_NONE */
+};
+
+typedef HP_VEC(struct hp_outcome) hp_outcomes;
+
+struct hp_check {
+    const struct hp_analysis *analysis, *baseline; /* the baseline may be NULL */
+    const struct hp_analysis_options *options;
+    bool normalize;
+};
+
+/* Adds an outcome for each profile that can speak to the budget; fails if none can. */
+bool hp_check_budget(const struct hp_check *check, const struct hp_budget *budget,
+                     hp_outcomes *outcomes, struct hp_error *err);
+
+#endif

@@ -1,0 +1,292 @@
+/* speedscope JSON. scripts/speedscope.py parses it with the interpreter's json, and hands over
+ * records, each starting with a letter that says what it holds.
+ *
+ *   {"profiles": [{"type": "sampled", "unit": "seconds", "samples": [[0, 1]], "weights": [0.01]},
+ *                 {"type": "evented", "events": [{"type": "O", "frame": 0, "at": 0}, ...]}],
+ *    "shared": {"frames": [{"name": "main", "file": "app.py", "line": 9}, ...]}} */
+#include "base/cursor.h"
+#include "model/marks.h"
+#include "python/interpreter.h"
+#include "read/flame/title.h"
+#include "read/label.h"
+#include "read/paste.h"
+
+enum { SLICE_BYTES = 256 * 1024 };
+
+struct frame {
+    struct hp_str name, file;
+    uint32_t line;
+    const struct hp_profile *added_to;
+    hp_frame_id id;
+};
+
+struct open_frame {
+    uint32_t index;
+    hp_node_id node;
+};
+
+struct reader {
+    struct hp_reading *in;
+    hp_buffer frame_record;
+    HP_VEC(struct frame) frames;
+    bool definition_lines;
+
+    /* The profile being read. */
+    size_t number;
+    struct hp_profile *profile;
+    struct hp_unit unit;
+    hp_node_id root;
+    hp_ids stacks;
+    HP_VEC(struct open_frame) open;
+    size_t events;
+    double first_time;
+    hp_weight now;
+};
+
+static void take_frames(struct reader *r, struct hp_str record) {
+    hp_buffer_add(&r->frame_record, record);
+    struct hp_cursor c = hp_cursor(hp_buffer_str(&r->frame_record));
+    uint64_t sizes[3];
+    struct frame frame = {0};
+    for (struct hp_str bytes; hp_cursor_take(&c, sizeof sizes, &bytes);) {
+        memcpy(sizes, bytes.at, sizeof sizes);
+        frame.line = (uint32_t)sizes[0];
+        if (hp_cursor_take(&c, sizes[1], &frame.name) && hp_cursor_take(&c, sizes[2], &frame.file))
+            HP_PUSH(r->frames, frame);
+    }
+}
+
+/* HP_NONE for pyinstrument's `[self]`, which is its parent's own time. */
+static hp_frame_id add_frame(const struct reader *r, const struct frame *frame) {
+    struct hp_profile *p = r->profile;
+    if (hp_str_is(frame->name, "[self]"))
+        return HP_NONE;
+    if (!frame->file.len)
+        return hp_label_frame(p, frame->name);
+    hp_frame_id id = hp_located_frame(p, frame->name, frame->file, frame->line);
+    struct hp_function_key key = p->functions.at[p->frames.at[id].function].key;
+    if (!r->definition_lines || key.kind != HP_PYTHON)
+        return id;
+    key.line = frame->line;
+    return hp_add_frame(p, (struct hp_frame){.function = hp_add_function(p, key)});
+}
+
+static hp_node_id top(const struct reader *r) {
+    return r->open.len ? r->open.at[r->open.len - 1].node : r->root;
+}
+
+static bool check_index(const struct reader *r, double index, struct hp_error *err) {
+    return (index >= 0 && index < (double)r->frames.len && index == (uint32_t)index) ||
+           hp_fail(err, "frame %g is not among the %zu in `shared`", index, r->frames.len);
+}
+
+static bool push(struct reader *r, uint32_t index, struct hp_error *err) {
+    struct frame *frame = &r->frames.at[index];
+    if (frame->added_to != r->profile) {
+        frame->id = add_frame(r, frame);
+        frame->added_to = r->profile;
+    }
+    hp_node_id node = frame->id == HP_NONE ? top(r) : hp_add_node(r->profile, top(r), frame->id);
+    HP_PUSH(r->open, {index, node});
+    return hp_within_limit(r->in->limits, HP_LIMIT_DEPTH, r->open.len, err);
+}
+
+/* The unit, then the name. One of several profiles is usually a thread. */
+static void start_profile(struct reader *r, struct hp_str name, bool among_others) {
+    r->unit = hp_unit_named(hp_str_field(&name, '\n'));
+    /* Austin's converter writes both clocks of each thread, which must not be added. */
+    const char *clock = hp_str_starts(name, "CPU time profile for ")    ? "CPU time"
+                        : hp_str_starts(name, "Wall time profile for ") ? "wall time"
+                                                                        : NULL;
+    struct hp_measure measure = {r->unit.name, clock, HP_SAMPLED, HP_STACKS};
+    struct hp_profile *p = r->profile = hp_loaded_profile(r->in->loaded, measure);
+    if (hp_str_ends(name, HP_MARK_ESTIMATED_NAME ")"))
+        p->traits |= HP_ESTIMATED;
+    r->root = among_others && name.len ? hp_add_node(p, HP_ROOT, hp_add_group(p, name)) : HP_ROOT;
+    r->number++;
+    r->stacks.len = r->open.len = r->events = 0;
+    r->now = 0;
+}
+
+/* `text` is `,[1,2,3`. The frames it shares with the stack before need no looking up. */
+static bool take_stack(struct reader *r, struct hp_str text, struct hp_error *err) {
+    struct hp_str rest = hp_str_trim(text);
+    bool ok = hp_str_skip(&rest, ",");
+    rest = hp_str_trim(rest);
+    ok = ok && hp_str_skip(&rest, "[") && !hp_str_ends(rest, ",");
+    size_t depth = 0;
+    for (double index; ok && rest.len; depth++) {
+        if (!(ok = hp_str_to_double(hp_str_trim(hp_str_field(&rest, ',')), &index)))
+            break;
+        if (depth < r->open.len && r->open.at[depth].index == index)
+            continue;
+        r->open.len = depth;
+        if (!check_index(r, index, err) || !push(r, (uint32_t)index, err))
+            return false;
+    }
+    if (!ok)
+        return hp_fail(err, "a sample is not an array of frame numbers: %.*s]",
+                       HP_STR_ARG(hp_str_head(hp_str_from(text, 1), 40)));
+    r->open.len = depth;
+    HP_PUSH(r->stacks, top(r));
+    return true;
+}
+
+static bool take_stacks(struct reader *r, struct hp_str record, struct hp_error *err) {
+    bool ok = true;
+    while (ok && record.len)
+        ok = take_stack(r, hp_str_field(&record, ']'), err);
+    r->open.len = 0;
+    return ok;
+}
+
+static double double_at(const char *array, size_t index) {
+    double value;
+    memcpy(&value, array + index * sizeof value, sizeof value);
+    return value;
+}
+
+/* The weights, then which stack each belongs to. */
+static bool take_samples(struct reader *r, struct hp_str record, struct hp_error *err) {
+    uint32_t stack;
+    size_t count = record.len / (sizeof(double) + sizeof stack);
+    bool counts_samples = strcmp(r->unit.name, "samples") == 0;
+    for (size_t i = 0; i < count; i++) {
+        double number = double_at(record.at, i);
+        hp_weight weight = hp_weight_in(r->unit, number);
+        memcpy(&stack, record.at + count * sizeof(double) + i * sizeof stack, sizeof stack);
+        if (!hp_check_weight(number, err) || !hp_check_weight(weight, err))
+            return false;
+        if (stack < r->stacks.len)
+            hp_add_sample(r->profile, r->stacks.at[stack], weight);
+        hp_count_samples(r->profile, counts_samples ? weight : 1);
+    }
+    return true;
+}
+
+static bool take_event(struct reader *r, char kind, double index, double time,
+                       struct hp_error *err) {
+    if (!r->events++)
+        r->first_time = time;
+    hp_weight now = hp_weight_in(r->unit, time - r->first_time);
+    if (now < r->now)
+        return hp_fail(err, "its time, %g, is before that of the event before", time);
+    if (!hp_check_weight(now, err) || !check_index(r, index, err))
+        return false;
+    hp_add_sample(r->profile, top(r), now - r->now);
+    r->now = now;
+    if (kind == 'O')
+        return push(r, (uint32_t)index, err);
+    if (kind != 'C')
+        return hp_fail(err, "its `type` is neither O nor C");
+    if (!r->open.len || r->open.at[r->open.len - 1].index != index)
+        return hp_fail(err, "it closes frame %g, which is not the innermost open one", index);
+    r->open.len--;
+    return true;
+}
+
+/* The times, then the frames, then the kinds. */
+static bool take_events(struct reader *r, struct hp_str record, struct hp_error *err) {
+    size_t count = record.len / (2 * sizeof(double) + 1);
+    const char *kinds = record.at + 2 * count * sizeof(double);
+    for (size_t i = 0; i < count; i++) {
+        if (!take_event(r, kinds[i], double_at(record.at, count + i), double_at(record.at, i),
+                        err)) {
+            hp_error_prefix(err, "event %zu", r->events);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool take_record(struct reader *r, struct hp_str record, struct hp_error *err) {
+    char letter = record.at[0];
+    record = hp_str_from(record, 1);
+    if (letter == 'F' || letter == 'D') {
+        r->definition_lines = letter == 'D';
+        take_frames(r, record);
+    } else if (letter == 'P' || letter == 'T') {
+        start_profile(r, record, letter == 'T');
+    } else if (!r->profile) {
+        return hp_fail(err, "a record came before its profile");
+    } else if (letter == '.' && r->open.len) {
+        return hp_fail(err, "it ends with frames still open (an unfinished recording?)");
+    }
+    return letter == 'K'   ? take_stacks(r, record, err)
+           : letter == 'S' ? take_samples(r, record, err)
+           : letter == 'E' ? take_events(r, record, err)
+                           : true;
+}
+
+static bool pump(struct reader *r, struct hp_str reading, struct hp_error *err) {
+    hp_buffer record = {0};
+    bool ok = true;
+    while (ok && !hp_str_is(hp_buffer_str(&record), "$")) {
+        struct hp_str slice = hp_str_head(hp_source_peek(r->in->source, SLICE_BYTES), SLICE_BYTES);
+        hp_source_skip(r->in->source, slice.len);
+        record.len = 0;
+        ok = hp_python_call("speedscope", "advance", (struct hp_str[]){reading, slice}, 2, &record,
+                            err);
+        if (ok && record.len && record.at[0] != '$' &&
+            !(ok = take_record(r, hp_buffer_str(&record), err)))
+            hp_error_prefix(err, "profile %zu", r->number);
+    }
+    free(record.at);
+    return ok;
+}
+
+/* False when nothing is left. */
+static bool drop_empty(struct hp_loaded *loaded) {
+    size_t kept = 0;
+    HP_EACH (p, loaded->profiles) {
+        if ((*p)->total > 0)
+            loaded->profiles.at[kept++] = *p;
+        else
+            hp_profile_free(*p);
+    }
+    loaded->profiles.len = kept;
+    return kept > 0;
+}
+
+static bool read_json(struct hp_reading *in, struct hp_error *err) {
+    struct reader r = {.in = in};
+    uintptr_t identity = (uintptr_t)&r; /* other threads may be reading other files */
+    struct hp_str arguments[] = {
+        {(const char *)&identity, sizeof identity},
+        {(const char *)&in->limits->max[HP_LIMIT_LINE], sizeof(uint64_t)},
+    };
+    struct hp_str head = hp_source_peek(in->source, HP_PROBE_BYTES);
+    if (!hp_str_starts(hp_str_trim(head), "{"))
+        hp_source_skip(in->source, (size_t)(hp_after_fence(head).at - head.at));
+    in->loader = "python";
+    hp_buffer nothing = {0};
+    struct hp_error unheard;
+    bool ok = hp_source_unpack(in->source, err) &&
+              hp_python_call("speedscope", "start", arguments, 2, &nothing, err) &&
+              pump(&r, arguments[0], err) &&
+              (drop_empty(in->loaded) || hp_fail(err, "the profile is empty: it holds no samples"));
+    hp_python_call("speedscope", "stop", arguments, 1, &nothing, &unheard);
+    free(nothing.at);
+    free(r.frame_record.at);
+    free(r.frames.at);
+    free(r.stacks.at);
+    free(r.open.at);
+    return ok;
+}
+
+static enum hp_match probe(struct hp_str head) {
+    head = hp_after_fence(head);
+    if (!hp_str_starts(head, "{") && !hp_str_starts(head, "//"))
+        return HP_NO;
+    if (hp_str_has(head, "speedscope.app/file-format-schema"))
+        return HP_YES;
+    /* The schema is optional, and may come after everything else. */
+    bool likely = hp_glob("*\"shared\"*\"frames\"*|*\"profiles\"*\"evented\"*|"
+                          "*\"profiles\"*\"weights\"*|*\"profiles\"*\"events\"*|"
+                          "*\"profiles\"*\"samples\"*",
+                          head);
+    return likely ? HP_YES : HP_NO;
+}
+
+const struct hp_reader hp_speedscope_reader = {
+    .name = "speedscope", .probe = probe, .read = read_json};

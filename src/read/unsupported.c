@@ -1,0 +1,173 @@
+/* Files that are recognised but not read. Each gets its name, and the way to something that is. */
+#include "base/cursor.h"
+#include "read/paste.h"
+
+#define RECORD_COLLAPSED "record with `python -m profiling.sampling run --collapsed -o OUT SCRIPT`"
+#define THROUGH_SPEEDSCOPE                                                                         \
+    "open it with `npx speedscope FILE` and give what its Export button saves"
+
+enum { SIGNATURE_BYTES = 4096, PERF_HEADER_BYTES = 16 * 1024 };
+
+struct kind {
+    const char *pattern; /* a glob for the start of the file */
+    bool (*test)(struct hp_str head);
+    enum hp_match match; /* HP_MAYBE leaves it to any reader that finds a profile inside */
+    const char *name, *remedy;
+};
+
+static bool take_varint(struct hp_cursor *c, uint64_t *value) {
+    *value = 0;
+    for (uint64_t shift = 0, byte; shift < 64 && hp_cursor_uint(c, 1, &byte); shift += 7) {
+        *value |= (byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return true;
+    }
+    return false;
+}
+
+/* profile.proto has no magic number, but its fields have known numbers and types. */
+static bool is_pprof(struct hp_str head) {
+    enum { MESSAGES = 0x087e, NUMBERS = 0xf780, EITHER = 0x2000, FEWEST_FIELDS = 4 };
+    struct hp_cursor c = hp_cursor(head);
+    size_t fields = 0;
+    struct hp_str skipped;
+    for (uint64_t tag, value; hp_cursor_uint(&c, 1, &tag) && take_varint(&c, &value); fields++) {
+        unsigned allowed = (tag & 7) == 2 ? MESSAGES | EITHER : (tag & 7) == 0 ? NUMBERS : 0;
+        if (tag >= 0x80 || !(allowed >> (tag >> 3) & 1))
+            return false;
+        if ((tag & 7) == 2 && !hp_cursor_take(&c, value, &skipped))
+            break;
+    }
+    return fields >= FEWEST_FIELDS &&
+           (memchr(head.at, 0, head.len) || memchr(head.at, 1, head.len));
+}
+
+static bool is_binary(struct hp_str head) {
+    head = hp_str_head(head, 64);
+    for (size_t i = 0; i < head.len; i++)
+        if ((unsigned char)head.at[i] < '\t')
+            return true;
+    return false;
+}
+
+static bool is_tar(struct hp_str head) {
+    return hp_str_starts(hp_str_from(head, 257), "ustar") && memchr(head.at, 0, 257);
+}
+
+static bool is_utf32(struct hp_str head) {
+    return head.len >= 4 &&
+           (memcmp(head.at, "\xff\xfe\0\0", 4) == 0 || memcmp(head.at, "\0\0\xfe\xff", 4) == 0);
+}
+
+static bool is_not_speedscope(struct hp_str head) {
+    return !hp_str_has(head, "speedscope.app");
+}
+
+static bool is_perf_diff(struct hp_str head) {
+    for (head = hp_str_head(head, PERF_HEADER_BYTES); head.len;)
+        if (hp_glob("#*Baseline*Shared Object*|#*Baseline*Symbol*|#*Baseline*Delta*",
+                    hp_str_field(&head, '\n')))
+            return true;
+    return false;
+}
+
+static const struct kind kinds[] = {
+    {"version https://git-lfs.*", NULL, HP_YES, "a Git LFS pointer",
+     "fetch the file itself with `git lfs pull`"},
+    {"/annex/objects/*|*.git/annex/objects/*", NULL, HP_MAYBE, "a git-annex pointer",
+     "fetch the file itself with `git annex get FILE`"},
+    {"*", is_pprof, HP_YES, "a pprof profile, as Go writes",
+     "convert it with `go tool pprof -raw FILE | stackcollapse-go.pl`"},
+    {"# callgrind format*|events: *\nf*=*|*\nevents: *\nfl=*|*\nevents: *\nfn=*", NULL, HP_YES,
+     "a callgrind profile",
+     "give the .prof that it was made from, or save yappi's with "
+     "`yappi.get_func_stats().save('OUT', type='pstat')`"},
+    {"*", is_perf_diff, HP_YES, "the output of perf diff",
+     "compare the recordings themselves with `hotpickle diff perf.data.old perf.data`"},
+    {"MOJ*", is_binary, HP_YES, "Austin's binary MOJO format",
+     "convert it with `mojo2austin FILE OUT` (pip install austin-python)"},
+    {"HCAT*|TACH*", is_binary, HP_YES, "the binary format of Python's sampling profiler",
+     "convert it with `python -m profiling.sampling replay --collapsed -o OUT FILE`"},
+    {"memray*", is_binary, HP_YES, "a memray capture",
+     "view it with `memray flamegraph FILE`, or save a tracemalloc snapshot for hotpickle"},
+    {"{*\"start_call_stack\"*|{*\"frame_records\"*", is_not_speedscope, HP_YES,
+     "a pyinstrument session", "convert it with `pyinstrument --load FILE -r speedscope -o OUT`"},
+    {"{*\"root_frame\"*", is_not_speedscope, HP_YES, "pyinstrument's JSON",
+     "record with `pyinstrument -r speedscope -o OUT SCRIPT`"},
+    {"{*\"meta\"*\"run_id\"*\"sample_interval_usec\"*", NULL, HP_YES,
+     "the JSON Lines (jsonl) output of Python's sampling profiler", RECORD_COLLAPSED},
+    {"{*\"meta\"*\"interval\"*\"startTime\"*", is_not_speedscope, HP_YES,
+     "a Gecko profile, for the Firefox Profiler", THROUGH_SPEEDSCOPE ", or " RECORD_COLLAPSED},
+    {"{*\"schema\"*\"inputs\"*\"profiles\"*|{*\"schema\"*\"pickles\"*|{*\"schema\"*\"before\"*",
+     is_not_speedscope, HP_YES, "hotpickle's own JSON report",
+     "give the files that it was made from; `hotpickle export --to graph` saves what can be read "
+     "again"},
+    {"{*\"traceEvents\"*|[*{*\"ph\"*", is_not_speedscope, HP_MAYBE, "a Chrome trace",
+     THROUGH_SPEEDSCOPE ", or record with `py-spy record --format speedscope`"},
+    {"{*\"nodes\"*\"callFrame\"*", is_not_speedscope, HP_YES, "a V8 CPU profile",
+     THROUGH_SPEEDSCOPE},
+    {"*Clock type:*ncall*tsub*ttot*|*name *ncall *tsub *ttot *tavg*", NULL, HP_MAYBE,
+     "yappi's printed table, which cuts names and counts short",
+     "save it with `yappi.get_func_stats().save('OUT', type='pstat')`"},
+    {"*Recorded:*Samples:*Duration:*CPU time:*", NULL, HP_MAYBE, "pyinstrument's text",
+     "convert its session with `pyinstrument --load-prev ID -r speedscope -o OUT`"},
+    {"*Line #*Hits*Time*Per Hit*", NULL, HP_MAYBE, "line_profiler's text",
+     "give the .lprof file that `kernprof -l SCRIPT` writes"},
+    {"*%Own*%Total*OwnTime*TotalTime*|*Python v*\nThread * (active*|*Python v*\nThread * (idle)*",
+     NULL, HP_MAYBE, "the screen of py-spy's top or dump",
+     "record with `py-spy record --format raw -o OUT --pid PID`"},
+    {"{*\"elapsed_time_sec\"*\"files\"*", is_not_speedscope, HP_YES, "Scalene's JSON",
+     "view it with Scalene, or record with `hotpickle record -o DIR -- SCRIPT`"},
+    {"*Performance counter stats for*", NULL, HP_MAYBE,
+     "the output of perf stat, which counts events but not where they happen",
+     "record with `perf record --call-graph dwarf PROGRAM`"},
+    {"# To display the perf.data header info*", NULL, HP_MAYBE, "a perf report without rows",
+     "run `perf report --stdio` again, and see whether it says that there are no samples"},
+    {"Analysis of sampling * every *|Sampling process * for *", NULL, HP_YES,
+     "the output of macOS's sample", "convert it with `inferno-collapse-sample FILE`"},
+    {"Flat profile:*|*index *% time *self *children *called*", NULL, HP_MAYBE, "gprof's text",
+     "record with `perf record --call-graph dwarf PROGRAM`"},
+    {"CPU *ID *FUNCTION:NAME*", NULL, HP_YES, "the output of DTrace",
+     "convert it with `stackcollapse.pl FILE`"},
+    {"PK\x03\x04*|PK\x05\x06*", NULL, HP_MAYBE, "a zip archive",
+     "unpack it with `unzip FILE -d DIR` and give the directory"},
+    {"*", is_tar, HP_YES, "a tar archive",
+     "unpack it with `tar -xf FILE -C DIR` and give the directory"},
+    {"7z\xbc\xaf*", NULL, HP_YES, "a 7-Zip archive", "unpack it with `7z x FILE`"},
+    {"\x02\x21\x4c\x18*", NULL, HP_YES, "in the legacy LZ4 format",
+     "run `lz4 -dc FILE | hotpickle -`"},
+    {"*", is_utf32, HP_YES, "UTF-32 text", "run `iconv -f UTF-32 -t UTF-8 FILE | hotpickle -`"},
+    {"\177ELF*", NULL, HP_YES, "an ELF program or library",
+     "profile it with `perf record --call-graph dwarf PROGRAM` and give perf.data"},
+    {"\x89PNG*|\xff\xd8\xff*|%PDF-*", NULL, HP_YES, "a picture or PDF",
+     "give the SVG or the profile that it shows"},
+    {"<!DOCTYPE html*|<!doctype html*|<html*", NULL, HP_MAYBE, "an HTML page",
+     "give the profile that it shows; if it is a download, save the raw file instead"},
+    {"digraph *", NULL, HP_MAYBE, "a Graphviz drawing", "give the profile that it was made from"},
+    {"#!*python*|import *|from * import *|def *(*:*|*\nimport *|*\ndef *(*:\n*", NULL, HP_MAYBE,
+     "Python source, not a profile", "profile it with `hotpickle record -o DIR -- FILE`"},
+};
+
+static const struct kind *identify(struct hp_str head) {
+    struct hp_str start = hp_str_head(hp_after_fence(head), SIGNATURE_BYTES);
+    for (size_t i = 0; i < HP_COUNT(kinds); i++)
+        if (hp_glob(kinds[i].pattern, start) && (!kinds[i].test || kinds[i].test(head)))
+            return &kinds[i];
+    return NULL;
+}
+
+static enum hp_match probe(struct hp_str head) {
+    const struct kind *kind = identify(head);
+    return kind ? kind->match : HP_NO;
+}
+
+static bool refuse(struct hp_reading *in, struct hp_error *err) {
+    const struct kind *kind =
+        identify(hp_str_head(hp_source_peek(in->source, HP_PROBE_BYTES), HP_PROBE_BYTES));
+    if (!kind)
+        return hp_fail(err, "byte 0: not one of the formats that are only recognised");
+    return hp_fail(err, "byte 0: this is %s; %s", kind->name, kind->remedy);
+}
+
+const struct hp_reader hp_unsupported_reader = {
+    .name = "unsupported", .probe = probe, .read = refuse};
