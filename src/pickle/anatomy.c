@@ -1,5 +1,5 @@
 /* The tables of a finished tree, and the tree as a profile. */
-#include "pickle/tree.h"
+#include "pickle/tree/tree.h"
 
 #include <inttypes.h>
 

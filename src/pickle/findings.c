@@ -1,5 +1,5 @@
 /* Looks in a finished tree for what would make the pickle smaller, faster or safer. */
-#include "pickle/tree.h"
+#include "pickle/tree/tree.h"
 
 enum {
     /* A saving is worth a mention from this many bytes, and this part of the file. */

@@ -3,7 +3,7 @@
 #ifndef HP_PICKLE_RELAY_H
 #define HP_PICKLE_RELAY_H
 
-#include "pickle/tally.h"
+#include "pickle/tree/tally.h"
 
 struct hp_relay;
 

@@ -1,4 +1,4 @@
-#include "pickle/zip.h"
+#include "pickle/layout/zip.h"
 
 #include "base/cursor.h"
 

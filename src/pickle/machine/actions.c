@@ -1,5 +1,5 @@
 /* The actions of opcodes that are too rare to be worth inlining. */
-#include "pickle/machine.h"
+#include "pickle/machine/machine.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef HP_PICKLE_WALKER_H
 #define HP_PICKLE_WALKER_H
 
-#include "pickle/relay.h"
+#include "pickle/tree/relay.h"
 
 /* All that a later reference needs to know of a value. */
 struct hp_memo_entry {

@@ -1,7 +1,7 @@
 /* Finds the pickles in a file: appended to one another, or inside numpy's or torch's layouts. */
-#include "pickle/tree.h"
-#include "pickle/walker.h"
-#include "pickle/zip.h"
+#include "pickle/layout/zip.h"
+#include "pickle/machine/walker.h"
+#include "pickle/tree/tree.h"
 
 #include <inttypes.h>
 

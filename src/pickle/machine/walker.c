@@ -1,5 +1,5 @@
 /* Runs a pickle's opcodes on stand-ins, checking each as the real unpickler would. */
-#include "pickle/literals.h"
+#include "pickle/machine/literals.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* Works out what a call would give, from the names involved. */
-#include "pickle/walker.h"
+#include "pickle/machine/walker.h"
 
 #include <inttypes.h>
 

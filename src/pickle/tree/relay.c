@@ -1,4 +1,4 @@
-#include "pickle/relay.h"
+#include "pickle/tree/relay.h"
 
 #include <pthread.h>
 

@@ -2,7 +2,7 @@
 #ifndef HP_PICKLE_MACHINE_H
 #define HP_PICKLE_MACHINE_H
 
-#include "pickle/walker.h"
+#include "pickle/machine/walker.h"
 
 enum { HP_KIND_BITS = 4, HP_DETAIL_SHIFT = HP_KIND_BITS + HP_TYPE_BITS };
 

@@ -1,5 +1,5 @@
 /* The parts of the machine that seldom run. */
-#include "pickle/machine.h"
+#include "pickle/machine/machine.h"
 
 /* A container's children are summed once they are this many values: few enough to stay in the
  * cache, enough to pay for a tally (make bench). */

@@ -2,7 +2,7 @@
 #ifndef HP_PICKLE_LITERALS_H
 #define HP_PICKLE_LITERALS_H
 
-#include "pickle/machine.h"
+#include "pickle/machine/machine.h"
 
 /* For protocol 0's numbers and Python 2's strings, which need not be fast. */
 bool hp_push_decimal(struct hp_walker *w, struct hp_op op);

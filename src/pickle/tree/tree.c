@@ -1,6 +1,6 @@
 /* Turns the tally, which follows the opcodes, into the tree that a programmer has in mind:
  * attributes hang from their object, and a dict keyed by data has one child. */
-#include "pickle/tree.h"
+#include "pickle/tree/tree.h"
 
 #include "base/utf8.h"
 

@@ -1,4 +1,4 @@
-#include "pickle/literals.h"
+#include "pickle/machine/literals.h"
 
 static void note_binary_size(struct hp_walker *w, struct hp_op op, uint64_t binary_bytes) {
     w->old_bytes += op.bytes > binary_bytes ? op.bytes - binary_bytes : 0;

@@ -2,7 +2,7 @@
 #ifndef HP_PICKLE_TREE_H
 #define HP_PICKLE_TREE_H
 
-#include "pickle/tally.h"
+#include "pickle/tree/tally.h"
 
 /* Fills the nodes, the tables and the findings. It may replace the tally. */
 void hp_finish_anatomy(struct hp_anatomy *a, struct hp_tally **tally, struct hp_str data);

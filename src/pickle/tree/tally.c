@@ -1,4 +1,4 @@
-#include "pickle/tally.h"
+#include "pickle/tree/tally.h"
 
 enum {
     MOST_KEYS = 200,

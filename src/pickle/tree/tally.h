@@ -7,7 +7,7 @@
 #define HP_PICKLE_TALLY_H
 
 #include "pickle/anatomy.h"
-#include "pickle/value.h"
+#include "pickle/tree/value.h"
 
 /* The values of one type and role under one parent. A parent has the smaller id. */
 struct hp_spot {
