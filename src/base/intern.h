@@ -19,6 +19,12 @@ void hp_interner_free(struct hp_interner *table);
 /* A new string gets the id `strings.len` had before the call. */
 uint32_t hp_intern(struct hp_interner *table, struct hp_str s);
 
+/* The table's copy of the string. */
+static inline struct hp_str hp_keep(struct hp_interner *table, struct hp_str s) {
+    uint32_t id = hp_intern(table, s);
+    return table->strings.at[id];
+}
+
 /* The string's id, or HP_NONE. */
 uint32_t hp_interned(const struct hp_interner *table, struct hp_str s);
 

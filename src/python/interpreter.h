@@ -12,11 +12,4 @@ const char *hp_python_executable(void);
 /* Starts it now instead of on first use. A failure is reported at that use. */
 void hp_python_start(void);
 
-/* Calls `function` of src/python/scripts/`script`.py, which is built into the program. Each
- * argument arrives as bytes, and the bytes returned are appended to `result`. A ValueError's text
- * becomes the error as it stands; other exceptions are named as well. A script runs once, so it
- * can keep state, and it may import other scripts as `hotpickle_NAME`. */
-bool hp_python_call(const char *script, const char *function, const struct hp_str *arguments,
-                    size_t argument_count, hp_buffer *result, struct hp_error *err);
-
 #endif

@@ -1,9 +1,8 @@
 /* Runs scripts/measure.py in a child, and reads the records that it describes. */
 #include "python/measure.h"
 
-#include "base/cursor.h"
 #include "base/process.h"
-#include "python/interpreter.h"
+#include "python/call.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,6 +11,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -20,19 +20,13 @@
 #include <sys/prctl.h>
 #endif
 
-/* The child's last record: an error, or nothing when it is done. */
-enum { LAST_RECORD = 'X', POLL_MS = 100, READ_BYTES = 64 * 1024 };
+enum { POLL_MS = 100, READ_BYTES = 64 * 1024 };
 
-static void add_setting(hp_buffer *settings, const char *name, const char *value) {
-    hp_buffer_printf(settings, "%s=%s", name, value ? value : "");
-    hp_buffer_add(settings, (struct hp_str){"", 1});
-}
-
-static void add_number(hp_buffer *settings, const char *name, uint64_t value) {
-    char digits[24];
-    snprintf(digits, sizeof digits, "%" PRIu64, value);
-    add_setting(settings, name, digits);
-}
+/* In memory that the child shares, since the script may fail before it can send a record. */
+struct ending {
+    bool reached, ok;
+    struct hp_error err;
+};
 
 static void confine(const struct hp_measure_request *request) {
     setpgid(0, 0); /* so that whatever the pickle starts can be stopped with it */
@@ -54,26 +48,34 @@ static void confine(const struct hp_measure_request *request) {
     signal(SIGTTOU, SIG_IGN);
 }
 
-static _Noreturn void be_child(const struct hp_measure_request *request, int fd) {
+static bool pass_on(void *context, struct hp_reply *r, struct hp_error *err) {
+    for (struct hp_str rest = r->encoded; rest.len;) {
+        ssize_t written = write(*(int *)context, rest.at, rest.len);
+        if (written < 0 && errno != EINTR)
+            return hp_fail(err, "cannot send the results: %s", strerror(errno));
+        rest = hp_str_from(rest, written < 0 ? 0 : (size_t)written);
+    }
+    return true;
+}
+
+static _Noreturn void be_child(const struct hp_measure_request *request, int fd,
+                               struct ending *ending) {
     confine(request);
-    hp_buffer settings = {0}, unused = {0};
-    add_number(&settings, "descriptor", (uint64_t)fd);
-    add_number(&settings, "seconds",
-               request->timeout_seconds ? request->timeout_seconds : UINT32_MAX);
-    add_number(&settings, "protocol", request->protocol);
-    add_number(&settings, "streams", request->streams);
-    add_setting(&settings, "python", request->python);
-    add_setting(&settings, "directory", request->directory);
-    add_setting(&settings, "container", request->container);
-    add_setting(&settings, "pickler", request->pickler);
-    add_setting(&settings, "memo", request->shares_memo ? "shared" : "separate");
-    add_setting(&settings, "encoding", request->python2 ? "latin1" : "ASCII");
-    struct hp_error err = {0};
-    hp_python_call("measure", "run", (struct hp_str[]){request->data, hp_buffer_str(&settings)}, 2,
-                   &unused, &err);
-    size_t len = strlen(err.message);
-    char head[9] = {LAST_RECORD, (char)len, (char)(len >> 8)};
-    _exit(write(fd, head, sizeof head) < 0 || write(fd, err.message, len) < 0);
+    struct hp_arguments a = {0};
+    hp_pass_bytes(&a, "data", request->data);
+    hp_pass_integer(&a, "seconds",
+                    request->timeout_seconds ? request->timeout_seconds : UINT32_MAX);
+    hp_pass_path(&a, "python", request->python);
+    hp_pass_path(&a, "directory", request->directory);
+    hp_pass_text(&a, "container", hp_str(request->container ? request->container : ""));
+    hp_pass_text(&a, "pickler", hp_str(request->pickler));
+    hp_pass_integer(&a, "protocol", request->protocol);
+    hp_pass_integer(&a, "streams", request->streams);
+    hp_pass_flag(&a, "shares_memo", request->shares_memo);
+    hp_pass_text(&a, "encoding", hp_str(request->python2 ? "latin1" : "ASCII"));
+    ending->ok = hp_python_call("measure", "run", &a, pass_on, &fd, &ending->err);
+    ending->reached = true;
+    _exit(0);
 }
 
 static double now_seconds(void) {
@@ -107,86 +109,71 @@ static bool collect(pid_t child, int fd, uint64_t timeout_seconds, hp_buffer *re
     return false;
 }
 
-static const char *take_text(struct hp_measurement *m, struct hp_str *fields) {
-    uint32_t id = hp_intern(&m->strings, hp_str_field(fields, '\0'));
-    return m->strings.strings.at[id].at;
+static double take_number(struct hp_reply *r) {
+    double number = hp_reply_number(r);
+    return number >= 0 && isfinite(number) ? number : NAN;
 }
 
-static double take_number(struct hp_str *fields) {
-    double number;
-    return hp_str_to_double(hp_str_field(fields, '\0'), &number) && number >= 0 ? number : NAN;
-}
-
-static struct hp_spread take_spread(struct hp_str *fields) {
-    struct hp_spread spread = {.median = take_number(fields)};
-    spread.low = take_number(fields);
-    spread.high = take_number(fields);
+static struct hp_spread take_spread(struct hp_reply *r) {
+    struct hp_spread spread = {.median = take_number(r)};
+    spread.low = take_number(r);
+    spread.high = take_number(r);
     return spread;
 }
 
-static void add_timing(struct hp_measurement *m, struct hp_str fields) {
-    struct hp_timing timing = {.operation = take_text(m, &fields)};
-    timing.seconds = take_spread(&fields);
-    timing.runs = take_number(&fields);
+static void add_timing(struct hp_measurement *m, struct hp_reply *r) {
+    struct hp_timing timing = {.operation = hp_keep(&m->strings, hp_reply_text(r)).at};
+    timing.seconds = take_spread(r);
+    timing.runs = take_number(r);
     HP_PUSH(m->timings, timing);
 }
 
-static void add_alternative(struct hp_measurement *m, struct hp_str fields) {
-    struct hp_alternative alternative = {.id = take_text(m, &fields)};
-    alternative.operation = take_text(m, &fields);
-    alternative.label = take_text(m, &fields);
-    alternative.ratio = take_spread(&fields);
-    alternative.seconds = take_number(&fields);
-    alternative.bytes = take_number(&fields);
+static void add_alternative(struct hp_measurement *m, struct hp_reply *r) {
+    struct hp_alternative alternative = {.id = hp_keep(&m->strings, hp_reply_text(r)).at};
+    alternative.operation = hp_keep(&m->strings, hp_reply_text(r)).at;
+    alternative.label = hp_keep(&m->strings, hp_reply_text(r)).at;
+    alternative.ratio = take_spread(r);
+    alternative.seconds = take_number(r);
+    alternative.bytes = take_number(r);
     HP_PUSH(m->alternatives, alternative);
 }
 
-/* How far the child got. */
-struct progress {
-    const char *stage;
-    const char *last_words; /* NULL unless it finished; then empty, or its error */
-};
-
-static struct progress read_records(struct hp_str records, struct hp_measurement *m) {
-    struct progress progress = {.stage = "starting"};
-    struct hp_cursor c = hp_cursor(records);
-    uint64_t letter, len;
-    for (struct hp_str body; hp_cursor_uint(&c, 1, &letter) && hp_cursor_uint(&c, 8, &len) &&
-                             hp_cursor_take(&c, len, &body);) {
-        if (letter == 'S')
-            progress.stage = take_text(m, &body);
-        else if (letter == 'E')
-            m->python = take_text(m, &body);
-        else if (letter == 'T')
-            add_timing(m, body);
-        else if (letter == 'A')
-            add_alternative(m, body);
-        else if (letter == 'N')
-            HP_PUSH(m->failures, take_text(m, &body));
-        else if (letter == 'P')
-            hp_buffer_add(&m->profile, body);
-        else if (letter == LAST_RECORD)
-            progress.last_words = take_text(m, &body);
+/* Returns the stage that the child reached. */
+static const char *read_records(struct hp_str records, struct hp_measurement *m) {
+    const char *stage = "starting";
+    for (struct hp_reply r; hp_next_reply(&records, &r);) {
+        if (hp_reply_is(&r, "stage"))
+            stage = hp_keep(&m->strings, hp_reply_text(&r)).at;
+        else if (hp_reply_is(&r, "python"))
+            m->python = hp_keep(&m->strings, hp_reply_text(&r)).at;
+        else if (hp_reply_is(&r, "timing"))
+            add_timing(m, &r);
+        else if (hp_reply_is(&r, "alternative"))
+            add_alternative(m, &r);
+        else if (hp_reply_is(&r, "failure"))
+            HP_PUSH(m->failures, hp_keep(&m->strings, hp_reply_text(&r)).at);
+        else if (hp_reply_is(&r, "profile"))
+            hp_buffer_add(&m->profile, hp_reply_text(&r));
     }
-    return progress;
+    return stage;
 }
 
-static bool judge(const struct hp_measure_request *request, struct progress progress, bool in_time,
-                  int status, struct hp_error *err) {
+static bool judge(const struct hp_measure_request *request, const char *stage,
+                  const struct ending *ending, bool in_time, int status, struct hp_error *err) {
     enum { SIGNALLED = 128 };
-    if (progress.last_words && strcmp(progress.last_words, "out of memory") == 0)
+    if (ending->reached && strcmp(ending->err.message, "out of memory") == 0)
         return hp_fail(
             err, "ran out of memory while %s (the limit is %" PRIu64 " MB); raise it with --memory",
-            progress.stage, request->memory_mb);
-    if (progress.last_words)
-        return !*progress.last_words || hp_fail(err, "%s", progress.last_words);
+            stage, request->memory_mb);
+    if (ending->reached)
+        return ending->ok || hp_fail(err, "%s", ending->err.message);
     if (!in_time)
         return hp_fail(err, "timed out after %" PRIu64 " s while %s; allow more with --timeout",
-                       request->timeout_seconds, progress.stage);
+                       request->timeout_seconds, stage);
     if (status > SIGNALLED)
-        return hp_fail(err, "Python crashed while %s: signal %d (%s)", progress.stage,
-                       status - SIGNALLED, strsignal(status - SIGNALLED));
-    return hp_fail(err, "Python exited with status %d while %s", status, progress.stage);
+        return hp_fail(err, "Python crashed while %s: signal %d (%s)", stage, status - SIGNALLED,
+                       strsignal(status - SIGNALLED));
+    return hp_fail(err, "Python exited with status %d while %s", status, stage);
 }
 
 bool hp_measure_pickle(const struct hp_measure_request *request, struct hp_measurement *result,
@@ -194,12 +181,16 @@ bool hp_measure_pickle(const struct hp_measure_request *request, struct hp_measu
     int fds[2];
     if (pipe(fds) != 0)
         return hp_fail(err, "cannot make a pipe: %s", strerror(errno));
+    struct ending *ending =
+        mmap(NULL, sizeof *ending, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (ending == MAP_FAILED)
+        hp_out_of_memory();
     fcntl(fds[1], F_SETFD, FD_CLOEXEC);
     fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
         close(fds[0]);
-        be_child(request, fds[1]);
+        be_child(request, fds[1], ending);
     }
     bool ok = child > 0 || hp_fail(err, "cannot start a process: %s", strerror(errno));
     close(fds[1]);
@@ -210,15 +201,16 @@ bool hp_measure_pickle(const struct hp_measure_request *request, struct hp_measu
         kill(-child, SIGKILL);
         kill(child, SIGKILL);
         int status = hp_wait(child);
-        ok = judge(request, read_records(hp_buffer_str(&records), result), in_time, status, err);
+        ok = judge(request, read_records(hp_buffer_str(&records), result), ending, in_time, status,
+                   err);
     }
     /* Once it has been timed and profiled, what stops an alternative need not lose the rest. */
     if (!ok && result->profile.len) {
-        HP_PUSH(result->failures,
-                take_text(result, &(struct hp_str){err->message, strlen(err->message)}));
+        HP_PUSH(result->failures, hp_keep(&result->strings, hp_str(err->message)).at);
         ok = true;
     }
     close(fds[0]);
+    munmap(ending, sizeof *ending);
     free(records.at);
     return ok;
 }

@@ -3,24 +3,20 @@
 
 #include "model/path.h"
 #include "pickle/vet.h"
-#include "python/interpreter.h"
+#include "python/call.h"
 #include "read/pstats/file.h"
 #include "read/pstats/key.h"
 
 #include <inttypes.h>
 
 struct record {
-    struct hp_str rest;
+    struct hp_reply *reply;
     bool bad; /* some number was negative, too large or not one */
 };
 
-static struct hp_str take_text(struct record *r) {
-    return hp_str_field(&r->rest, '\0');
-}
-
 static double take_number(struct record *r, double most) {
-    double number;
-    if (hp_str_to_double(take_text(r), &number) && number >= 0 && number <= most)
+    double number = hp_reply_number(r->reply);
+    if (number >= 0 && number <= most)
         return number;
     r->bad = true;
     return 0;
@@ -35,9 +31,9 @@ static uint32_t take_line(struct record *r) {
 }
 
 static hp_function_id take_function(struct record *r, struct hp_profile *p) {
-    struct hp_str file = take_text(r);
+    struct hp_str file = hp_reply_text(r->reply);
     uint32_t line = take_line(r);
-    return hp_pstats_function(p, file, line, take_text(r));
+    return hp_pstats_function(p, file, line, hp_reply_text(r->reply));
 }
 
 static struct hp_profile *table_of(struct hp_loaded *loaded, enum hp_method method) {
@@ -82,8 +78,8 @@ static bool add_allocations(struct hp_reading *in, struct record *r, struct hp_e
     hp_weight bytes = take_number(r, HP_MAX_WEIGHT);
     hp_node_id node = HP_ROOT;
     uint64_t depth = 0;
-    for (; r->rest.len && depth <= in->limits->max[HP_LIMIT_DEPTH]; depth++) {
-        struct hp_str file = take_text(r);
+    for (; hp_reply_has_more(r->reply) && depth <= in->limits->max[HP_LIMIT_DEPTH]; depth++) {
+        struct hp_str file = hp_reply_text(r->reply);
         uint32_t line = take_line(r);
         char *name = hp_format("%.*s:%" PRIu32, HP_STR_ARG(hp_path_base(file)), line);
         struct hp_function_key key = {
@@ -96,16 +92,16 @@ static bool add_allocations(struct hp_reading *in, struct record *r, struct hp_e
     return hp_within_limit(in->limits, HP_LIMIT_DEPTH, depth, err);
 }
 
-static bool add_record(struct hp_reading *in, uint64_t letter, struct hp_str body,
-                       struct hp_error *err) {
-    struct record r = {body, false};
-    if (letter == 'P')
-        return hp_read_pstats_bytes(in, body, err);
-    if (letter == 'T')
+static bool add_record(void *context, struct hp_reply *reply, struct hp_error *err) {
+    struct hp_reading *in = context;
+    struct record r = {reply, false};
+    if (hp_reply_is(reply, "stats"))
+        return hp_read_pstats_bytes(in, hp_reply_text(reply), err);
+    if (hp_reply_is(reply, "total"))
         add_total(in->loaded, &r);
-    else if (letter == 'F')
+    else if (hp_reply_is(reply, "function"))
         add_function(in->loaded, &r);
-    else if (letter == 'L')
+    else if (hp_reply_is(reply, "line"))
         add_line(in->loaded, &r);
     else if (!add_allocations(in, &r, err))
         return false;
@@ -116,17 +112,14 @@ static bool add_record(struct hp_reading *in, uint64_t letter, struct hp_str bod
 bool hp_read_pickled_profile(struct hp_reading *in, struct hp_str data, const struct hp_anatomy *a,
                              struct hp_error *err) {
     const char *format = in->format;
-    char *streams = hp_format("%" PRIu64, a->streams);
-    struct hp_str arguments[] = {data, hp_str(format), hp_str(streams),
-                                 hp_str(a->shares_memo ? "shared" : "separate")};
-    hp_buffer records = {0};
-    bool ok = hp_vet_pickle(a, in->limits, err) &&
-              hp_python_call("unpickle", "load", arguments, HP_COUNT(arguments), &records, err);
-    struct hp_cursor c = hp_cursor(hp_buffer_str(&records));
-    uint64_t letter, len;
-    for (struct hp_str body; ok && hp_cursor_uint(&c, 1, &letter) && hp_cursor_uint(&c, 8, &len) &&
-                             hp_cursor_take(&c, len, &body);)
-        ok = add_record(in, letter, body, err);
+    if (!hp_vet_pickle(a, in->limits, err))
+        return false;
+    struct hp_arguments arguments = {0};
+    hp_pass_bytes(&arguments, "data", data);
+    hp_pass_text(&arguments, "format_name", hp_str(format));
+    hp_pass_integer(&arguments, "streams", a->streams);
+    hp_pass_flag(&arguments, "shares_memo", a->shares_memo);
+    bool ok = hp_python_call("unpickle", "load", &arguments, add_record, in, err);
     if (ok && strcmp(format, "lprof") == 0 && in->loaded->profiles.len &&
         in->loaded->profiles.at[0]->functions.len > 1)
         hp_warn(&in->loaded->warnings, "total-inferred",
@@ -135,7 +128,5 @@ bool hp_read_pickled_profile(struct hp_reading *in, struct hp_str data, const st
                 in->path);
     in->format = format;
     in->loader = "python";
-    free(records.at);
-    free(streams);
     return ok;
 }

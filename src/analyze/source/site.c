@@ -4,15 +4,12 @@
 #include "analyze/source/files.h"
 #include "analyze/source/modules.h"
 #include "model/path.h"
-#include "python/interpreter.h"
+#include "python/call.h"
 
 enum { SITES_PER_LIST = 3, WRAPPER_DEPTH = 4, MAX_NEIGHBOURS = 12, MAX_MODULES = 40 };
 
 /* Rows below this share of the profile are not worth reading a file for. */
 #define LEAST_SHARE 0.02
-
-/* The arguments of call_site.find, which describes them. */
-enum { SOURCE, CALLER, NEIGHBOURS, WANTED, SIBLINGS, MODULES, ARGUMENT_COUNT };
 
 struct call {
     const struct hp_profile *profile;
@@ -20,8 +17,9 @@ struct call {
     uint32_t line;
 };
 
-/* "NAME<tab>HOME", or only the name: "loads" and "_pickle" for _pickle.loads. */
-static void add_callee(hp_buffer *rows, const struct hp_profile *p, hp_function_id f, bool home) {
+/* The name and its home, or only the name: "loads" and "_pickle" for _pickle.loads. */
+static void add_callee(struct hp_arguments *rows, const struct hp_profile *p, hp_function_id f,
+                       bool home) {
     hp_buffer builtin = {0};
     struct hp_str name = hp_bare_name(p, f), owner = hp_path_place(hp_file_of(p, f)).relative;
     if (hp_kind_of(p, f) == HP_BUILTIN) {
@@ -29,7 +27,13 @@ static void add_callee(hp_buffer *rows, const struct hp_profile *p, hp_function_
         owner = hp_buffer_str(&builtin);
         name = hp_str_from(owner, (size_t)(hp_str_find_last(owner, ".") + 1));
     }
-    hp_buffer_printf(rows, "%.*s%s%s\n", HP_STR_ARG(name), home ? "\t" : "", home ? owner.at : "");
+    if (home)
+        hp_pass_list(rows, NULL);
+    hp_pass_text(rows, NULL, name);
+    if (home) {
+        hp_pass_text(rows, NULL, owner);
+        hp_end_list(rows);
+    }
     free(builtin.at);
 }
 
@@ -47,17 +51,17 @@ static bool starts_import(const struct hp_profile *p, hp_function_id f) {
 }
 
 /* A module that took longer than this whole call was loaded by some other. */
-static void add_modules(hp_buffer *rows, const struct call *call) {
+static void add_modules(struct hp_arguments *rows, const struct call *call) {
     const struct hp_profile *p = call->profile;
     hp_modules modules = hp_heaviest_modules(p, 0, MAX_MODULES);
     HP_EACH (module, modules)
         if (module->function != call->caller &&
             module->total <= p->functions.at[call->caller].total)
-            hp_buffer_printf(rows, "%s\n", module->name);
+            hp_pass_text(rows, NULL, hp_str(module->name));
     hp_modules_free(&modules);
 }
 
-static void add_neighbours(hp_buffer *rows, const struct call *call) {
+static void add_neighbours(struct hp_arguments *rows, const struct call *call) {
     const struct hp_profile *p = call->profile;
     size_t count = 0;
     for (hp_function_id f = 0; f < p->functions.len && count < MAX_NEIGHBOURS; f++) {
@@ -65,52 +69,77 @@ static void add_neighbours(hp_buffer *rows, const struct call *call) {
             p->functions.at[f].key.file != p->functions.at[call->caller].key.file)
             continue;
         struct hp_str name = hp_bare_name(p, f);
-        if (hp_str_starts(name, "<") || hp_str_has(name, "\n"))
+        if (hp_str_starts(name, "<"))
             continue;
-        hp_buffer_printf(rows, "%.*s\t%u\n", HP_STR_ARG(name), hp_line_of(p, f));
+        hp_pass_list(rows, NULL);
+        hp_pass_text(rows, NULL, name);
+        hp_pass_integer(rows, NULL, hp_line_of(p, f));
+        hp_end_list(rows);
         count++;
     }
 }
 
-static void describe(const struct call *call, hp_buffer *arguments) {
+static void describe_caller(const struct call *call, struct hp_arguments *a) {
     const struct hp_profile *p = call->profile;
-    bool sampled = p->measure.method != HP_TRACED || !p->functions.at[call->caller].key.line;
-    hp_buffer_printf(&arguments[CALLER], "%d %u %u %.*s", sampled, hp_line_of(p, call->caller),
-                     call->line, HP_STR_ARG(hp_bare_name(p, call->caller)));
-    add_neighbours(&arguments[NEIGHBOURS], call);
-    if (!hp_is_function(p, call->callee))
-        return;
-    hp_function_id f = call->callee;
-    for (int depth = 0; depth < WRAPPER_DEPTH && f != HP_NONE; depth++, f = heaviest_callee(p, f))
-        add_callee(&arguments[WANTED], p, f, true);
-    HP_EACH_CALLEE (edge, p, call->caller)
-        add_callee(&arguments[SIBLINGS], p, edge->callee, false);
-    if (starts_import(p, call->callee))
-        add_modules(&arguments[MODULES], call);
+    hp_pass_text(a, "name", hp_bare_name(p, call->caller));
+    hp_pass_integer(a, "first", hp_line_of(p, call->caller));
+    hp_pass_integer(a, "executing", call->line);
+    hp_pass_flag(a, "sampled",
+                 p->measure.method != HP_TRACED || !p->functions.at[call->caller].key.line);
+    hp_pass_list(a, "neighbours");
+    add_neighbours(a, call);
+    hp_end_list(a);
 }
 
-/* NULL when the file lacks the function. Source is a courtesy, so a failure is no error. */
-static struct hp_site *search(const char *path, const hp_buffer *arguments, uint64_t *calls) {
-    struct hp_str passed[ARGUMENT_COUNT];
-    for (size_t i = 0; i < ARGUMENT_COUNT; i++)
-        passed[i] = hp_buffer_str(&arguments[i]);
-    hp_buffer answer = {0};
-    struct hp_error ignored = {0};
-    struct hp_site *site = NULL;
-    hp_python_call("call_site", "find", passed, ARGUMENT_COUNT, &answer, &ignored);
-    struct hp_str rest = hp_buffer_str(&answer);
-    uint64_t line;
-    if (hp_str_to_u64(hp_str_field(&rest, ' '), &line) &&
-        hp_str_to_u64(hp_str_field(&rest, ' '), calls)) {
-        site = HP_NEW(struct hp_site, 1);
-        site->path = hp_str_copy(hp_str(path));
-        site->line = (uint32_t)line;
-        site->others = *calls ? (uint32_t)(*calls - 1) : 0;
-        site->changed = hp_str_is(hp_str_field(&rest, ' '), "1");
-        site->code = hp_str_copy(rest);
-    }
-    free(answer.at);
-    return site;
+static void describe_callee(const struct call *call, struct hp_arguments *a) {
+    const struct hp_profile *p = call->profile;
+    bool known = hp_is_function(p, call->callee);
+    hp_function_id f = known ? call->callee : HP_NONE;
+    hp_pass_list(a, "wanted");
+    for (int depth = 0; depth < WRAPPER_DEPTH && f != HP_NONE; depth++, f = heaviest_callee(p, f))
+        add_callee(a, p, f, true);
+    hp_end_list(a);
+    hp_pass_list(a, "siblings");
+    if (known)
+        HP_EACH_CALLEE (edge, p, call->caller)
+            add_callee(a, p, edge->callee, false);
+    hp_end_list(a);
+    hp_pass_list(a, "modules");
+    if (known && starts_import(p, call->callee))
+        add_modules(a, call);
+    hp_end_list(a);
+}
+
+struct found {
+    struct hp_site *site; /* NULL when the file lacks the function */
+    uint32_t calls;
+};
+
+static bool take_site(void *context, struct hp_reply *r, struct hp_error *err) {
+    (void)err;
+    struct found *found = context;
+    struct hp_site *site = found->site = HP_NEW(struct hp_site, 1);
+    site->line = (uint32_t)hp_reply_number(r);
+    found->calls = (uint32_t)hp_reply_number(r);
+    site->others = found->calls ? found->calls - 1 : 0;
+    site->changed = hp_reply_flag(r);
+    site->code = hp_str_copy(hp_reply_text(r));
+    return true;
+}
+
+/* Source is a courtesy, so a failure is no error. */
+static struct hp_site *search(const struct call *call, const char *path, struct hp_str source,
+                              uint32_t *calls) {
+    struct hp_arguments arguments = {0};
+    hp_pass_bytes(&arguments, "data", source);
+    describe_caller(call, &arguments);
+    describe_callee(call, &arguments);
+    struct found found = {0};
+    hp_python_call("call_site", "find", &arguments, take_site, &found, &(struct hp_error){0});
+    if (found.site)
+        found.site->path = hp_str_copy(hp_str(path));
+    *calls = found.calls;
+    return found.site;
 }
 
 /* Sets `stale` to a new string when the right file was found and no longer fits the recording. */
@@ -119,15 +148,13 @@ static struct hp_site *locate(const struct call *call, const hp_names *roots, ch
     if (!hp_is_function(p, call->caller) || hp_kind_of(p, call->caller) != HP_PYTHON)
         return NULL;
     hp_candidates candidates = hp_source_candidates(hp_file_of(p, call->caller), roots);
-    hp_buffer arguments[ARGUMENT_COUNT] = {0};
+    hp_buffer source = {0};
     struct hp_site *site = NULL;
-    uint64_t calls = 0;
-    if (candidates.len)
-        describe(call, arguments);
+    uint32_t calls = 0;
     HP_EACH (candidate, candidates) {
-        if (!hp_read_python_source(candidate->path, &arguments[SOURCE]))
+        if (!hp_read_python_source(candidate->path, &source))
             continue;
-        site = search(candidate->path, arguments, &calls);
+        site = search(call, candidate->path, hp_buffer_str(&source), &calls);
         bool changed = !site || site->changed;
         if (candidate->likelihood == HP_SAME_FILE || !changed ||
             (candidate->likelihood == HP_LIKELY && site)) {
@@ -137,8 +164,7 @@ static struct hp_site *locate(const struct call *call, const hp_names *roots, ch
         hp_site_free(site);
         site = NULL;
     }
-    for (size_t i = 0; i < ARGUMENT_COUNT; i++)
-        free(arguments[i].at);
+    free(source.at);
     hp_candidates_free(&candidates);
     if (calls || call->callee == HP_NONE)
         return site;

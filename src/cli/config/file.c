@@ -1,6 +1,6 @@
 #include "cli/config/file.h"
 
-#include "python/interpreter.h"
+#include "python/call.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -37,17 +37,17 @@ static const char *parser_for(struct hp_str text) {
     return NULL;
 }
 
-static bool split_settings(struct cli_config_file *file, struct hp_error *err) {
-    for (struct hp_str rest = hp_buffer_str(&file->text); rest.len;) {
-        struct cli_setting setting;
-        setting.line = hp_str_field(&rest, '\0').at;
-        setting.rule = hp_str_field(&rest, '\0').at;
-        setting.key = hp_str_field(&rest, '\0').at;
-        setting.values = hp_str_field(&rest, '\0').at;
-        if (!setting.key[0] && setting.values[0])
-            return hp_fail_usage(err, "line %s: %s", setting.line, setting.values);
-        HP_PUSH(file->settings, setting);
-    }
+static bool take_setting(void *context, struct hp_reply *r, struct hp_error *err) {
+    struct cli_config_file *file = context;
+    char *line = hp_format("%.0f", hp_reply_number(r));
+    struct cli_setting setting = {.line = hp_keep(&file->strings, hp_str(line)).at};
+    free(line);
+    setting.rule = hp_keep(&file->strings, hp_reply_text(r)).at;
+    setting.key = hp_keep(&file->strings, hp_reply_text(r)).at;
+    setting.values = hp_keep(&file->strings, hp_reply_text(r)).at;
+    if (!setting.key[0] && setting.values[0])
+        return hp_fail_usage(err, "line %s: %s", setting.line, setting.values);
+    HP_PUSH(file->settings, setting);
     return true;
 }
 
@@ -57,14 +57,16 @@ bool cli_config_file_read(const char *path, struct cli_config_file *file, struct
     struct hp_str text = hp_buffer_str(&raw);
     const char *parser = ok ? parser_for(text) : NULL;
     file->has_section = parser != NULL;
-    if (parser)
-        ok = hp_python_call("settings", parser, &text, 1, &file->text, err) &&
-             split_settings(file, err);
+    if (parser) {
+        struct hp_arguments arguments = {0};
+        hp_pass_bytes(&arguments, "data", text);
+        ok = hp_python_call("settings", parser, &arguments, take_setting, file, err);
+    }
     free(raw.at);
     return ok;
 }
 
 void cli_config_file_free(struct cli_config_file *file) {
     free(file->settings.at);
-    free(file->text.at);
+    hp_interner_free(&file->strings);
 }

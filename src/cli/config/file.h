@@ -3,6 +3,7 @@
 #define HP_CLI_CONFIG_FILE_H
 
 #include "base/buffer.h"
+#include "base/intern.h"
 
 struct cli_setting {
     const char *line;
@@ -15,7 +16,7 @@ struct cli_setting {
 struct cli_config_file {
     bool has_section;
     HP_VEC(struct cli_setting) settings; /* a rule's settings follow its start */
-    hp_buffer text;                      /* owns the settings' strings */
+    struct hp_interner strings;          /* owns the settings' strings */
 };
 
 /* The interpreter starts only if the file has a section of ours. An error gives the line and the

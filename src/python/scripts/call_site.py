@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
+    from hotpickle_records import Records
+
 # cProfile does not see calls to these, so their absence from a profile says nothing.
 TYPES = (
     "bool bytearray bytes dict enumerate filter float frozenset int list map object range "
@@ -171,26 +173,24 @@ def imports(node: "Any", module: str) -> bool:
     return False
 
 
-def split(rows: bytes) -> "list[str]":
-    return rows.decode("utf-8", "replace").split("\n")[:-1]
-
-
 class Callee:
-    """What the profile says about the call, in rows that end in a newline.
+    """What the profile says about the call.
 
-    wanted    "NAME<tab>FILE OR MODULE" for the callee, then for those that it may wrap
+    wanted    the name, and the file or module, of the callee and then of those that it may wrap
     siblings  the names of all the caller's callees
     modules   for an import, the modules that were loaded, heaviest first
     """
 
-    def __init__(self, wanted: bytes, siblings: bytes, modules: bytes) -> None:
-        self.explained = set(split(siblings) + TYPES.split())
-        rows = [row.partition("\t") for row in split(wanted)]
+    def __init__(
+        self, wanted: "list[tuple[str, str]]", siblings: "list[str]", modules: "list[str]"
+    ) -> None:
+        self.explained = set(siblings + TYPES.split())
+        rows = list(wanted)
         # A name that the caller also calls directly says nothing about what a wrapper wraps.
         rows[1:] = [row for row in rows[1:] if row[0] not in self.explained]
         rows.sort(key=lambda row: row[0].startswith("<"))  # a comprehension's own calls first
-        self.homes = {name: home.replace("_", "").lower() for name, _, home in rows if name}
-        self.modules = split(modules)
+        self.homes = {name: home.replace("_", "").lower() for name, home in rows if name}
+        self.modules = modules
 
     def candidates(self, source: Source, nodes: "list[Any]") -> "Iterator[list[Any]]":
         """Groups of nodes, from the surest evidence to the weakest."""
@@ -241,26 +241,31 @@ class Callee:
         return list(dict.fromkeys(line for _, line in ranked))
 
 
-def has_moved(source: Source, neighbours: bytes, sampled: bool) -> bool:
-    rows = [row.rpartition("\t") for row in split(neighbours)]
+def has_moved(source: Source, neighbours: "list[tuple[str, int]]", sampled: bool) -> bool:
     return any(
-        not source.in_place(name, int(line), sampled) and source.named(name)
-        for name, _, line in rows
+        not source.in_place(name, line, sampled) and source.named(name) for name, line in neighbours
     )
 
 
-def find(data: bytes, caller: bytes, neighbours: bytes, *about_callee: bytes) -> bytes:
-    """Returns "LINE CALLS CHANGED CODE", or nothing when the file lacks the function.
+def find(
+    out: "Records",
+    data: bytes,
+    name: str,
+    first: int,
+    executing: int,
+    sampled: bool,
+    neighbours: "list[tuple[str, int]]",
+    **about_callee: "Any",
+) -> None:
+    """Adds a `site`, unless the file lacks the function: the line, how many lines could be the
+    call, whether the file has changed, and the code. With no such line, it is the definition's.
 
-    `caller` is "SAMPLED FIRST_LINE EXECUTING_LINE NAME", and each row of `neighbours` is another
-    function of the file: "NAME<tab>LINE". CALLS is how many lines could be the call; with none,
-    LINE is the definition's.
+    The caller is `name`, defined at line `first` and seen at line `executing`; 0 is unknown.
+    `neighbours` are other functions of the file, each with its line.
     """
-    *numbers, name = caller.decode("utf-8", "replace").split(" ", 3)
-    sampled, first, executing = map(int, numbers)
-    source, callee = Source(data), Callee(*about_callee)
+    source, callee = Source(data), Callee(**about_callee)
     recorded = executing or first
-    changed = recorded >= len(source.lines) or has_moved(source, neighbours, bool(sampled))
+    changed = recorded >= len(source.lines) or has_moved(source, neighbours, sampled)
     nameless = name.startswith("<") and name != "<module>"  # a lambda or a comprehension
     if name == "<module>":
         definitions = [0]
@@ -272,7 +277,7 @@ def find(data: bytes, caller: bytes, neighbours: bytes, *about_callee: bytes) ->
         changed = changed or recorded > 0
         definitions = sorted(source.named(name), key=lambda at: abs(at - recorded))
     if not definitions:
-        return b""
+        return
 
     calls = [executing] if executing and not changed and executing not in definitions else []
     if callee.homes and not calls:
@@ -281,4 +286,4 @@ def find(data: bytes, caller: bytes, neighbours: bytes, *about_callee: bytes) ->
     if nameless:
         calls = [min((at for at in calls if 0 <= at - recorded < 10), default=recorded)]
     line = calls[0] if calls else definitions[0] or 1
-    return f"{line} {len(calls)} {changed:d} {source.lines[line].strip()[:300]}".encode()
+    out.add("site", line, len(calls), changed, source.lines[line].strip()[:300])

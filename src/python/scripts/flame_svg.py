@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import struct
 from math import nan
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pyexpat import XMLParserType
 
-COUNT = struct.Struct("=Q")
-BOX = struct.Struct("=5d3Q")  # x, width, y, fg:x, fg:w; line, then the lengths of title and text
+    from hotpickle_records import Records
 
 
 class TooManyEntitiesError(Exception):
@@ -39,23 +37,21 @@ class Group:
         self.line = 0
         self.words: dict[str, list[str]] = {"title": [], "text": []}
 
-    def record(self) -> bytes:
-        title = ("".join(self.words["title"]) or self.hover).encode()
-        if self.rectangle is None or not title:
-            return b""
-        text = "".join(self.words["text"]).encode()
-        figures = (number(self.rectangle, name) for name in ("x", "width", "y", "fg:x", "fg:w"))
-        return BOX.pack(*figures, self.line, len(title), len(text)) + title + text
+    def add_to(self, out: Records) -> None:
+        title = "".join(self.words["title"]) or self.hover
+        if self.rectangle is not None and title:
+            place = (number(self.rectangle, name) for name in ("x", "width", "y", "fg:x", "fg:w"))
+            out.add("box", *place, self.line, title, "".join(self.words["text"]))
 
 
 class Collector:
-    def __init__(self, parser: XMLParserType, most_entities: int) -> None:
+    def __init__(self, out: Records, parser: XMLParserType, most_entities: int) -> None:
         self.parser = parser
         self.most_entities = most_entities
         self.entities = 0
         self.groups = [Group("")]
         self.words: list[str] | None = None
-        self.records = bytearray()
+        self.out = out
 
     def start(self, name: str, attributes: dict[str, str]) -> None:
         if name in ("g", "a") or (name == "rect" and "onmouseover" in attributes):
@@ -69,7 +65,7 @@ class Collector:
         self.words = None
         rectangle = self.groups[-1].rectangle or {}
         if name in ("g", "a") or (name == "rect" and "onmouseover" in rectangle):
-            self.records += self.groups.pop().record()
+            self.groups.pop().add_to(self.out)
 
     def characters(self, text: str) -> None:
         if self.words is not None:
@@ -81,8 +77,8 @@ class Collector:
             raise TooManyEntitiesError
 
 
-def boxes(document: bytes, most_entities: bytes, first_line: bytes) -> bytes:
-    """The number of entities declared, then a record for each box."""
+def boxes(out: Records, document: bytes, most_entities: int, first_line: int) -> None:
+    """Adds each `box`, or the number of `entities` if the document declares too many."""
     try:
         import pyexpat
     except ImportError:
@@ -94,7 +90,7 @@ def boxes(document: bytes, most_entities: bytes, first_line: bytes) -> bytes:
     except UnicodeDecodeError:
         text = document.decode("latin-1")
     parser = pyexpat.ParserCreate()
-    collector = Collector(parser, COUNT.unpack(most_entities)[0])
+    collector = Collector(out, parser, most_entities)
     parser.buffer_text = True
     parser.StartElementHandler = collector.start
     parser.EndElementHandler = collector.end
@@ -103,10 +99,9 @@ def boxes(document: bytes, most_entities: bytes, first_line: bytes) -> bytes:
     try:
         parser.Parse(text, True)
     except TooManyEntitiesError:
-        pass
+        out.add("entities", collector.entities)
     except pyexpat.ExpatError as error:
-        line = error.lineno + COUNT.unpack(first_line)[0] - 1
+        line = error.lineno + first_line - 1
         cause = pyexpat.ErrorString(error.code)
         hint = "" if text.endswith("</svg>") else " (truncated copy?)"
         raise ValueError(f"line {line}: the SVG is not valid XML: {cause}{hint}") from None
-    return COUNT.pack(collector.entities) + collector.records

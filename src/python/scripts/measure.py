@@ -1,14 +1,13 @@
 """Really loads a pickle, and times it and its alternatives. Runs only in the measuring child.
 
-It reports through a descriptor as it goes, so that a crash can be placed. Each record is a letter,
-a little-endian 64-bit length and that many bytes; fields are text, each ended by a NUL:
+It sends each record at once, so that a crash can be placed:
 
-    S  the stage that begins
-    E  the Python whose environment is in use
-    T  a timing: operation, median, low and high seconds, runs
-    A  an alternative: id, operation, description, median, low and high ratio, seconds, bytes
-    N  something that could not be measured
-    P  a marshalled stats dictionary
+    stage        what begins
+    python       the Python whose environment is in use
+    timing       operation, median, low and high seconds, runs
+    alternative  id, operation, description, median, low and high ratio, seconds, bytes
+    failure      something that could not be measured
+    profile      a marshalled stats dictionary
 """
 
 from __future__ import annotations
@@ -20,7 +19,6 @@ import gc
 import importlib
 import io
 import marshal
-import os
 import pickle
 import resource
 import statistics
@@ -33,6 +31,7 @@ from functools import partial
 from typing import Any
 
 from hotpickle_environment import adopt
+from hotpickle_records import Records
 
 Action = Callable[[], Any]
 
@@ -165,27 +164,23 @@ def describe(error: BaseException) -> str:
 
 
 class Session:
-    def __init__(self, descriptor: int, seconds: float) -> None:
-        self.out = os.fdopen(descriptor, "wb", closefd=False)
+    def __init__(self, out: Records, seconds: float) -> None:
+        self.out = out
         self.deadline = time.monotonic() + seconds
         self.actions: dict[str, Action] = {}
         self.seconds: dict[str, float] = {}
 
-    def send(self, letter: bytes, body: bytes) -> None:
-        self.out.write(letter + len(body).to_bytes(8, "little") + body)
+    def say(self, kind: str, *fields: str | float | bytes) -> None:
+        self.out.add(kind, *fields)
         self.out.flush()
-
-    def say(self, letter: bytes, *fields: object) -> None:
-        text = "".join(str(field).replace("\0", "") + "\0" for field in fields)
-        self.send(letter, text.encode(errors="replace"))
 
     @contextmanager
     def optional(self, stage: str) -> Iterator[None]:
-        self.say(b"S", stage)
+        self.say("stage", stage)
         try:
             yield
         except (Exception, SystemExit) as error:  # the pickle's classes can raise anything
-            self.say(b"N", f"gave up {stage}: {describe(error)}")
+            self.say("failure", f"gave up {stage}: {describe(error)}")
 
     def need(self, seconds: float) -> None:
         if time.monotonic() + seconds > self.deadline:
@@ -195,7 +190,7 @@ class Session:
         runs = [seconds for (seconds,) in in_turn(action)]
         self.actions[operation] = action
         self.seconds[operation] = statistics.median(runs)
-        self.say(b"T", operation, *spread(runs), len(runs))
+        self.say("timing", operation, *spread(runs), len(runs))
 
     def compare(self, name: str, operation: str, label: str, other: Action, size: int = -1) -> None:
         if operation not in self.actions:
@@ -205,10 +200,10 @@ class Session:
             rounds = in_turn(self.actions[operation], other)
             ratios = spread([before / after for before, after in rounds])
             seconds = self.seconds[operation] / ratios[0]  # comparable even if the load drifted
-            self.say(b"A", name, operation, label, *ratios, seconds, size)
+            self.say("alternative", name, operation, label, *ratios, seconds, size)
 
     def profile(self) -> None:
-        self.say(b"S", "profiling")
+        self.say("stage", "profiling")
         profiler = cProfile.Profile()
         for action in self.actions.values():
             gc.collect()
@@ -217,7 +212,7 @@ class Session:
             else:
                 profiler.runcall(action)
         profiler.create_stats()
-        self.send(b"P", marshal.dumps(profiler.stats))
+        self.say("profile", marshal.dumps(profiler.stats))
 
     def try_form(self, name: str, label: str, dumps: Action, loads: Any = pickle.loads) -> None:
         with self.optional(f"trying {label}"):
@@ -257,29 +252,38 @@ class Session:
                 self.try_form(f"protocol-{protocol}", f"protocol {protocol}", other)
 
 
-def run(data: bytes, settings: bytes) -> bytes:
-    """`settings` is NUL-separated NAME=VALUE pairs; see python/measure.c."""
-    given = dict(pair.split("=", 1) for pair in os.fsdecode(settings).split("\0") if pair)
-    session = Session(int(given["descriptor"]), float(given["seconds"]))
-    session.say(b"S", "looking at the environment")
-    session.say(b"E", adopt(given["python"]))
-    sys.path.append(given["directory"])
+def run(
+    out: Records,
+    data: bytes,
+    seconds: int,
+    python: str,
+    directory: str,
+    container: str,
+    pickler: str,
+    protocol: int,
+    streams: int,
+    shares_memo: bool,
+    encoding: str,
+) -> None:
+    """The arguments are those of `struct hp_measure_request`."""
+    session = Session(out, seconds)
+    session.say("stage", "looking at the environment")
+    session.say("python", adopt(python))
+    sys.path.append(directory)
 
-    session.say(b"S", "loading it")
-    container, protocol = given["container"], int(given["protocol"])
+    session.say("stage", "loading it")
     try:
         if container == "zip":
             archive = zipfile.ZipFile(io.BytesIO(data))
             data = archive.read(archive.namelist()[0])
             container = "npy" if data.startswith(b"\x93NUMPY") else ""
-        module = importlib.import_module(given["pickler"])
+        module = importlib.import_module(pickler)
         dumps: Callable[[Any], bytes] = partial(module.dumps, protocol=protocol)
-        loads: Action = partial(pickle.loads, data, encoding=given["encoding"])
+        loads: Action = partial(pickle.loads, data, encoding=encoding)
         if container:
             loads, dumps = library_codec(container, data)
-        elif given["streams"] != "1":
-            shared = given["memo"] == "shared"
-            loads = partial(load_appended, data, int(given["streams"]), shared, given["encoding"])
+        elif streams != 1:
+            loads = partial(load_appended, data, streams, shares_memo, encoding)
         value = loads()
         # Or every collection would visit this copy and all that was imported for it.
         gc.collect()
@@ -296,4 +300,3 @@ def run(data: bytes, settings: bytes) -> bytes:
     session.profile()
     session.try_alternatives(value, module, None if container else protocol)
     sys.stdout.flush()
-    return b""

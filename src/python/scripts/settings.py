@@ -6,9 +6,9 @@
     [hotpickle.rule.render]         [tool.hotpickle.rule.render]
     file = jinja2/*.py              file = "jinja2/*.py"
 
-Both functions return four fields for each setting, each ending in NUL: its line, its rule (empty
-for an option), its key, and its values, one to a line. An empty key starts a rule; when it comes
-with a value, that says why the file is wrong.
+Both functions add a `setting` record for each setting: its line, its rule (empty for an option),
+its key, and its values, one to a line. An empty key starts a rule; when it comes with a value, that
+says why the file is wrong.
 """
 
 from __future__ import annotations
@@ -20,11 +20,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
+    from hotpickle_records import Records
+
     Setting = tuple[int, str, str, str]
-
-
-def encode(settings: Iterator[Setting]) -> bytes:
-    return "".join(f"{field}\0" for setting in settings for field in setting).encode()
 
 
 def decode(data: bytes) -> list[str]:
@@ -161,9 +159,11 @@ def toml_settings(lines: list[str]) -> Iterator[Setting]:
             yield toml_setting(line("rule", rule, key), rule, key, value)
 
 
-def read_ini(data: bytes) -> bytes:
-    return encode(ini_settings(decode(data)))
+def read_ini(out: Records, data: bytes) -> None:
+    for setting in ini_settings(decode(data)):
+        out.add("setting", *setting)
 
 
-def read_toml(data: bytes) -> bytes:
-    return encode(toml_settings(decode(data)))
+def read_toml(out: Records, data: bytes) -> None:
+    for setting in toml_settings(decode(data)):
+        out.add("setting", *setting)

@@ -1,14 +1,12 @@
 """Loads a pickled profile that the C walker has vetted. Nothing it names is imported or called.
 
-The result is a run of records, each a letter, a little-endian 64-bit length and that many bytes:
+It adds these records:
 
-    P  a marshalled stats dictionary
-    T  the total seconds of a table of functions
-    F  a function: file, line, name, own seconds, cumulative seconds, calls, primitive calls
-    L  a line: file, line of the definition, name, line, seconds, hits
-    A  allocations: bytes, then a file and a line for each frame, outermost first
-
-Fields are text, each ended by a NUL.
+    stats        a marshalled stats dictionary
+    total        the total seconds of a table of functions
+    function     file, line, name, own seconds, cumulative seconds, calls, primitive calls
+    line         file, line of the definition, name, line, seconds, hits
+    allocations  bytes, then a file and a line for each frame, outermost first
 """
 
 from __future__ import annotations
@@ -22,7 +20,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    Record = tuple[bytes, bytes]
+    from hotpickle_records import Records
+
+    Record = tuple[Any, ...]
 
 
 class StandIn:
@@ -77,10 +77,6 @@ class Converter:
             raise TypeError("more text than its size can account for")
         return str(value).replace("\0", "\N{REPLACEMENT CHARACTER}")
 
-    def fields(self, *values: object) -> bytes:
-        texts = (self.text(v) if type(v) is str else repr(plain(v, float, int)) for v in values)
-        return "".join(text + "\0" for text in texts).encode(errors="replace")
-
     def key(self, key: Any) -> tuple[str, int, str]:
         file, line, name = key
         return self.text(file), plain(line, int), self.text(name)
@@ -94,7 +90,7 @@ class Converter:
             primitive, calls, own, total, callers = row
             edges = {self.key(caller): edge_of(edge) for caller, edge in self.each(callers)}
             rows[self.key(key)] = (*numbers(primitive, calls, own, total), edges)
-        yield b"P", marshal.dumps(rows)
+        yield "stats", marshal.dumps(rows)
 
     def ystat(self, entries: Any) -> Iterator[Record]:
         """yappi lists a function once per thread, and with its callees rather than its callers."""
@@ -108,7 +104,7 @@ class Converter:
             key: (primitive, calls, own, total, callers.get(key, {}))
             for key, (calls, primitive, own, total) in rows.items()
         }
-        yield b"P", marshal.dumps(stats)
+        yield "stats", marshal.dumps(stats)
 
     def entry_key(self, entry: object) -> tuple[str, int, str]:
         return self.key([attribute(entry, name) for name in ("module", "lineno", "name")])
@@ -120,19 +116,19 @@ class Converter:
         return key
 
     def stats_profile(self, profile: object) -> Iterator[Record]:
-        yield b"T", self.fields(attribute(profile, "total_tt"))
+        yield "total", *numbers(attribute(profile, "total_tt"))
         for name, row in self.each(attribute(profile, "func_profiles")):
             calls, _, primitive = self.text(attribute(row, "ncalls")).partition("/")
             key = self.key((attribute(row, "file_name"), attribute(row, "line_number"), name))
             times = numbers(attribute(row, "tottime"), attribute(row, "cumtime"))
-            yield b"F", self.fields(*key, *times, calls, primitive or calls)
+            yield "function", *key, *times, float(calls), float(primitive or calls)
 
     def lprof(self, stats: object) -> Iterator[Record]:
         tick_seconds = plain(attribute(stats, "unit"), float)
         for key, lines in self.each(attribute(stats, "timings")):
             for row in self.each(lines):
                 line, hits, ticks = numbers(*self.each(row))
-                yield b"L", self.fields(*self.key(key), line, ticks * tick_seconds, hits)
+                yield "line", *self.key(key), line, ticks * tick_seconds, hits
 
     def tracemalloc(self, snapshot: object) -> Iterator[Record]:
         stacks: dict[int, Any] = {}
@@ -141,17 +137,17 @@ class Converter:
                 raise TypeError("an allocation of negative size")
             stacks.setdefault(id(trace[2]), [0, trace[2]])[0] += trace[1]
         for size, frames in stacks.values():
-            flat = [field for file, line in reversed(self.each(frames)) for field in (file, line)]
-            yield b"A", self.fields(size, *flat)
+            places = [(self.text(file), *numbers(line)) for file, line in self.each(frames)]
+            yield "allocations", size, *(field for place in reversed(places) for field in place)
 
-    def records(self, format_name: bytes, value: Any) -> Iterator[Record]:
-        if format_name == b"pstats-pickle":
+    def records(self, format_name: str, value: Any) -> Iterator[Record]:
+        if format_name == "pstats-pickle":
             return self.stats(value if type(value) is dict else attribute(value, "stats"))
-        if format_name == b"ystat":
+        if format_name == "ystat":
             return self.ystat(value[0])
-        if format_name == b"stats-profile":
+        if format_name == "stats-profile":
             return self.stats_profile(value)
-        return self.lprof(value) if format_name == b"lprof" else self.tracemalloc(value)
+        return self.lprof(value) if format_name == "lprof" else self.tracemalloc(value)
 
 
 def numbers(*values: object) -> tuple[Any, ...]:
@@ -165,23 +161,21 @@ def edge_of(edge: Any) -> object:
     return numbers(calls, primitive, own, total)
 
 
-def load(data: bytes, format_name: bytes, streams: bytes, memo: bytes) -> bytes:
+def load(out: Records, data: bytes, format_name: str, streams: int, shares_memo: bool) -> None:
     # With everything in one buffer, frames cannot make the unpickler read differently from the
     # walker that vetted it.
     file = io.BufferedReader(io.BytesIO(data), len(data) + 1)
     converter = Converter(len(data))
     loader = None
-    result = []
-    for _ in range(int(streams)):
+    for _ in range(streams):
         start = file.tell()
-        if not loader or memo != b"shared":
+        if not loader or not shares_memo:
             loader = Loader(file, fix_imports=False, encoding="utf-8", errors="replace")
         try:
-            for letter, body in converter.records(format_name, loader.load()):
-                result += [letter, len(body).to_bytes(8, "little"), body]
+            for record in converter.records(format_name, loader.load()):
+                out.add(*record)
         except MemoryError:
             raise
         except Exception as error:  # damaged data raises all kinds
             cause = f"it lacks {error}" if type(error) is KeyError else error
             raise ValueError(f"byte {start}: the pickled profile is damaged: {cause}") from None
-    return b"".join(result)

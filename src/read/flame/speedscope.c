@@ -1,12 +1,11 @@
-/* speedscope JSON. scripts/speedscope.py parses it with the interpreter's json, and hands over
- * records, each starting with a letter that says what it holds.
+/* speedscope JSON. scripts/speedscope.py parses it with the interpreter's json.
  *
  *   {"profiles": [{"type": "sampled", "unit": "seconds", "samples": [[0, 1]], "weights": [0.01]},
  *                 {"type": "evented", "events": [{"type": "O", "frame": 0, "at": 0}, ...]}],
  *    "shared": {"frames": [{"name": "main", "file": "app.py", "line": 9}, ...]}} */
-#include "base/cursor.h"
+#include "base/intern.h"
 #include "model/marks.h"
-#include "python/interpreter.h"
+#include "python/call.h"
 #include "read/flame/title.h"
 #include "read/label.h"
 #include "read/paste.h"
@@ -27,7 +26,7 @@ struct open_frame {
 
 struct reader {
     struct hp_reading *in;
-    hp_buffer frame_record;
+    struct hp_interner strings;
     HP_VEC(struct frame) frames;
     bool definition_lines;
 
@@ -43,17 +42,11 @@ struct reader {
     hp_weight now;
 };
 
-static void take_frames(struct reader *r, struct hp_str record) {
-    hp_buffer_add(&r->frame_record, record);
-    struct hp_cursor c = hp_cursor(hp_buffer_str(&r->frame_record));
-    uint64_t sizes[3];
-    struct frame frame = {0};
-    for (struct hp_str bytes; hp_cursor_take(&c, sizeof sizes, &bytes);) {
-        memcpy(sizes, bytes.at, sizeof sizes);
-        frame.line = (uint32_t)sizes[0];
-        if (hp_cursor_take(&c, sizes[1], &frame.name) && hp_cursor_take(&c, sizes[2], &frame.file))
-            HP_PUSH(r->frames, frame);
-    }
+static void take_frame(struct reader *r, struct hp_reply *record) {
+    struct frame frame = {.name = hp_keep(&r->strings, hp_reply_text(record))};
+    frame.file = hp_keep(&r->strings, hp_reply_text(record));
+    frame.line = (uint32_t)hp_reply_number(record);
+    HP_PUSH(r->frames, frame);
 }
 
 /* HP_NONE for pyinstrument's `[self]`, which is its parent's own time. */
@@ -91,9 +84,11 @@ static bool push(struct reader *r, uint32_t index, struct hp_error *err) {
     return hp_within_limit(r->in->limits, HP_LIMIT_DEPTH, r->open.len, err);
 }
 
-/* The unit, then the name. One of several profiles is usually a thread. */
-static void start_profile(struct reader *r, struct hp_str name, bool among_others) {
-    r->unit = hp_unit_named(hp_str_field(&name, '\n'));
+/* One of several profiles is usually a thread. */
+static void start_profile(struct reader *r, struct hp_reply *record) {
+    r->unit = hp_unit_named(hp_reply_text(record));
+    struct hp_str name = hp_reply_text(record);
+    bool among_others = hp_reply_flag(record);
     /* Austin's converter writes both clocks of each thread, which must not be added. */
     const char *clock = hp_str_starts(name, "CPU time profile for ")    ? "CPU time"
                         : hp_str_starts(name, "Wall time profile for ") ? "wall time"
@@ -140,21 +135,15 @@ static bool take_stacks(struct reader *r, struct hp_str record, struct hp_error 
     return ok;
 }
 
-static double double_at(const char *array, size_t index) {
-    double value;
-    memcpy(&value, array + index * sizeof value, sizeof value);
-    return value;
-}
-
-/* The weights, then which stack each belongs to. */
-static bool take_samples(struct reader *r, struct hp_str record, struct hp_error *err) {
+static bool take_samples(struct reader *r, struct hp_reply *record, struct hp_error *err) {
+    struct hp_str weights = hp_reply_text(record), stacks = hp_reply_text(record);
     uint32_t stack;
-    size_t count = record.len / (sizeof(double) + sizeof stack);
+    size_t count = stacks.len / sizeof stack;
     bool counts_samples = strcmp(r->unit.name, "samples") == 0;
     for (size_t i = 0; i < count; i++) {
-        double number = double_at(record.at, i);
+        double number = hp_double_at(weights, i);
         hp_weight weight = hp_weight_in(r->unit, number);
-        memcpy(&stack, record.at + count * sizeof(double) + i * sizeof stack, sizeof stack);
+        memcpy(&stack, stacks.at + i * sizeof stack, sizeof stack);
         if (!hp_check_weight(number, err) || !hp_check_weight(weight, err))
             return false;
         if (stack < r->stacks.len)
@@ -185,13 +174,11 @@ static bool take_event(struct reader *r, char kind, double index, double time,
     return true;
 }
 
-/* The times, then the frames, then the kinds. */
-static bool take_events(struct reader *r, struct hp_str record, struct hp_error *err) {
-    size_t count = record.len / (2 * sizeof(double) + 1);
-    const char *kinds = record.at + 2 * count * sizeof(double);
-    for (size_t i = 0; i < count; i++) {
-        if (!take_event(r, kinds[i], double_at(record.at, count + i), double_at(record.at, i),
-                        err)) {
+static bool take_events(struct reader *r, struct hp_reply *record, struct hp_error *err) {
+    struct hp_str times = hp_reply_text(record), frames = hp_reply_text(record);
+    struct hp_str kinds = hp_reply_text(record);
+    for (size_t i = 0; i < kinds.len; i++) {
+        if (!take_event(r, kinds.at[i], hp_double_at(frames, i), hp_double_at(times, i), err)) {
             hp_error_prefix(err, "event %zu", r->events);
             return false;
         }
@@ -199,40 +186,32 @@ static bool take_events(struct reader *r, struct hp_str record, struct hp_error 
     return true;
 }
 
-static bool take_record(struct reader *r, struct hp_str record, struct hp_error *err) {
-    char letter = record.at[0];
-    record = hp_str_from(record, 1);
-    if (letter == 'F' || letter == 'D') {
-        r->definition_lines = letter == 'D';
-        take_frames(r, record);
-    } else if (letter == 'P' || letter == 'T') {
-        start_profile(r, record, letter == 'T');
-    } else if (!r->profile) {
-        return hp_fail(err, "a record came before its profile");
-    } else if (letter == '.' && r->open.len) {
-        return hp_fail(err, "it ends with frames still open (an unfinished recording?)");
-    }
-    return letter == 'K'   ? take_stacks(r, record, err)
-           : letter == 'S' ? take_samples(r, record, err)
-           : letter == 'E' ? take_events(r, record, err)
-                           : true;
+static bool take_record(void *context, struct hp_reply *record, struct hp_error *err) {
+    struct reader *r = context;
+    bool ok = true;
+    if (hp_reply_is(record, "frame"))
+        take_frame(r, record);
+    else if (hp_reply_is(record, "definition-lines"))
+        r->definition_lines = true;
+    else if (hp_reply_is(record, "profile"))
+        start_profile(r, record);
+    else if (hp_reply_is(record, "stacks"))
+        ok = take_stacks(r, hp_reply_text(record), err);
+    else if (hp_reply_is(record, "samples"))
+        ok = take_samples(r, record, err);
+    else if (hp_reply_is(record, "events"))
+        ok = take_events(r, record, err);
+    else if (r->open.len)
+        ok = hp_fail(err, "it ends with frames still open (an unfinished recording?)");
+    if (!ok)
+        hp_error_prefix(err, "profile %zu", r->number);
+    return ok;
 }
 
-static bool pump(struct reader *r, struct hp_str reading, struct hp_error *err) {
-    hp_buffer record = {0};
-    bool ok = true;
-    while (ok && !hp_str_is(hp_buffer_str(&record), "$")) {
-        struct hp_str slice = hp_str_head(hp_source_peek(r->in->source, SLICE_BYTES), SLICE_BYTES);
-        hp_source_skip(r->in->source, slice.len);
-        record.len = 0;
-        ok = hp_python_call("speedscope", "advance", (struct hp_str[]){reading, slice}, 2, &record,
-                            err);
-        if (ok && record.len && record.at[0] != '$' &&
-            !(ok = take_record(r, hp_buffer_str(&record), err)))
-            hp_error_prefix(err, "profile %zu", r->number);
-    }
-    free(record.at);
-    return ok;
+static struct hp_str next_slice(void *source) {
+    struct hp_str slice = hp_str_head(hp_source_peek(source, SLICE_BYTES), SLICE_BYTES);
+    hp_source_skip(source, slice.len);
+    return slice;
 }
 
 /* False when nothing is left. */
@@ -250,24 +229,18 @@ static bool drop_empty(struct hp_loaded *loaded) {
 
 static bool read_json(struct hp_reading *in, struct hp_error *err) {
     struct reader r = {.in = in};
-    uintptr_t identity = (uintptr_t)&r; /* other threads may be reading other files */
-    struct hp_str arguments[] = {
-        {(const char *)&identity, sizeof identity},
-        {(const char *)&in->limits->max[HP_LIMIT_LINE], sizeof(uint64_t)},
-    };
     struct hp_str head = hp_source_peek(in->source, HP_PROBE_BYTES);
     if (!hp_str_starts(hp_str_trim(head), "{"))
         hp_source_skip(in->source, (size_t)(hp_after_fence(head).at - head.at));
     in->loader = "python";
-    hp_buffer nothing = {0};
-    struct hp_error unheard;
-    bool ok = hp_source_unpack(in->source, err) &&
-              hp_python_call("speedscope", "start", arguments, 2, &nothing, err) &&
-              pump(&r, arguments[0], err) &&
+    if (!hp_source_unpack(in->source, err))
+        return false;
+    struct hp_arguments arguments = {0};
+    hp_pass_stream(&arguments, "read", next_slice, in->source);
+    hp_pass_integer(&arguments, "longest_value", in->limits->max[HP_LIMIT_LINE]);
+    bool ok = hp_python_call("speedscope", "load", &arguments, take_record, &r, err) &&
               (drop_empty(in->loaded) || hp_fail(err, "the profile is empty: it holds no samples"));
-    hp_python_call("speedscope", "stop", arguments, 1, &nothing, &unheard);
-    free(nothing.at);
-    free(r.frame_record.at);
+    hp_interner_free(&r.strings);
     free(r.frames.at);
     free(r.stacks.at);
     free(r.open.at);

@@ -3,38 +3,29 @@
  *   <g><title>main (app.py:9) (274 samples, 82.28%)</title>
  *      <rect x="17.7177%" y="165" width="82.2823%" height="15" fg:x="59" fg:w="274"/>
  *      <text x="17.9677%" y="175.50">main (app.py:9)</text></g> */
-#include "base/cursor.h"
+#include "base/intern.h"
 #include "model/marks.h"
-#include "python/interpreter.h"
+#include "python/call.h"
 #include "read/flame/svg_stacks.h"
 #include "read/flame/title.h"
 #include "read/paste.h"
 
 #include <inttypes.h>
 
-/* As scripts/flame_svg.py writes it; the title and the text follow. */
 struct record {
     double x, width, y, exact_x, exact_width;
-    uint64_t line, title_bytes, text_bytes;
+    uint64_t line;
 };
 
 struct graph {
+    const struct hp_limits *limits;
+    struct hp_interner strings;
     hp_boxes boxes;
     struct hp_unit unit;
     bool exact;        /* inferno's fg:x and fg:w count samples */
     bool whole_pixels; /* early inferno */
     double widest, weight_per_width;
 };
-
-static bool take_record(struct hp_cursor *records, struct record *record, struct hp_str *title,
-                        struct hp_str *text) {
-    struct hp_str bytes;
-    if (!hp_cursor_take(records, sizeof *record, &bytes))
-        return false;
-    memcpy(record, bytes.at, sizeof *record);
-    return hp_cursor_take(records, record->title_bytes, title) &&
-           hp_cursor_take(records, record->text_bytes, text);
-}
 
 static bool add_box(struct graph *g, struct record record, struct hp_str title_text,
                     struct hp_str text, struct hp_error *err) {
@@ -70,14 +61,24 @@ static bool add_box(struct graph *g, struct record record, struct hp_str title_t
     return true;
 }
 
-static bool collect(struct graph *g, struct hp_cursor *records, struct hp_error *err) {
-    struct record record;
-    for (struct hp_str title, text; take_record(records, &record, &title, &text);) {
-        if (!add_box(g, record, title, text, err)) {
-            hp_error_prefix(err, "line %" PRIu64, record.line);
-            return false;
-        }
-    }
+static bool take_box(void *context, struct hp_reply *r, struct hp_error *err) {
+    struct graph *g = context;
+    if (hp_reply_is(r, "entities"))
+        return hp_within_limit(g->limits, HP_LIMIT_ENTITIES, (uint64_t)hp_reply_number(r), err);
+    struct record record = {.x = hp_reply_number(r)};
+    record.width = hp_reply_number(r);
+    record.y = hp_reply_number(r);
+    record.exact_x = hp_reply_number(r);
+    record.exact_width = hp_reply_number(r);
+    record.line = (uint64_t)hp_reply_number(r);
+    struct hp_str title = hp_keep(&g->strings, hp_reply_text(r));
+    if (add_box(g, record, title, hp_keep(&g->strings, hp_reply_text(r)), err))
+        return true;
+    hp_error_prefix(err, "line %" PRIu64, record.line);
+    return false;
+}
+
+static bool weigh_boxes(struct graph *g, struct hp_error *err) {
     if (!g->unit.name || g->weight_per_width == 0)
         return hp_fail(err, "line 1: this SVG is empty or not a flame graph: no box has a title "
                             "like `name (12 samples, 3.4%%)`");
@@ -100,31 +101,26 @@ static double slack_of(const struct graph *g) {
     return g->whole_pixels ? 1.01 : 0.11;
 }
 
-static bool list_boxes(struct hp_reading *in, hp_buffer *records, struct hp_error *err) {
+static bool list_boxes(struct hp_reading *in, struct graph *g, struct hp_error *err) {
     struct hp_str all = hp_source_rest(in->source), document = hp_str_trim(hp_after_fence(all));
     if (hp_str_drop(&document, "```"))
         document = hp_str_trim(document);
     uint64_t first_line = 1;
     for (const char *at = all.at; at < document.at; at++)
         first_line += *at == '\n';
-    struct hp_str arguments[] = {
-        document,
-        {(const char *)&in->limits->max[HP_LIMIT_ENTITIES], sizeof(uint64_t)},
-        {(const char *)&first_line, sizeof first_line},
-    };
     in->loader = "python";
-    return hp_source_ok(in->source, err) &&
-           hp_python_call("flame_svg", "boxes", arguments, HP_COUNT(arguments), records, err);
+    if (!hp_source_ok(in->source, err))
+        return false;
+    struct hp_arguments arguments = {0};
+    hp_pass_bytes(&arguments, "document", document);
+    hp_pass_integer(&arguments, "most_entities", in->limits->max[HP_LIMIT_ENTITIES]);
+    hp_pass_integer(&arguments, "first_line", first_line);
+    return hp_python_call("flame_svg", "boxes", &arguments, take_box, g, err);
 }
 
 static bool read_svg(struct hp_reading *in, struct hp_error *err) {
-    hp_buffer records = {0};
-    struct graph g = {.whole_pixels = true};
-    uint64_t entities = 0;
-    bool ok = list_boxes(in, &records, err);
-    struct hp_cursor cursor = hp_cursor(hp_buffer_str(&records));
-    ok = ok && hp_cursor_uint(&cursor, sizeof entities, &entities) &&
-         hp_within_limit(in->limits, HP_LIMIT_ENTITIES, entities, err) && collect(&g, &cursor, err);
+    struct graph g = {.limits = in->limits, .whole_pixels = true};
+    bool ok = list_boxes(in, &g, err) && weigh_boxes(&g, err);
     if (ok) {
         struct hp_measure measure = {g.unit.name, NULL, HP_SAMPLED, HP_STACKS};
         struct hp_profile *p = hp_loaded_profile(in->loaded, measure);
@@ -135,7 +131,7 @@ static bool read_svg(struct hp_reading *in, struct hp_error *err) {
             hp_count_samples(p, p->total);
     }
     free(g.boxes.at);
-    free(records.at);
+    hp_interner_free(&g.strings);
     return ok;
 }
 
