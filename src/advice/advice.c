@@ -91,8 +91,12 @@ static void try_tier(struct adviser *a, struct hp_category *category, enum hp_ad
         struct hp_cost saves;
         if (applies(rule, &subject, &signs, &saves) &&
             !fits_better_elsewhere(rule, &subject, &signs)) {
-            give(category, (struct hp_advice){rule->id, hp_advice_text(&subject, rule->text),
-                                              rule->unsafe, rule->measured, saves});
+            give(category, (struct hp_advice){rule->id,
+                                              {0},
+                                              hp_advice_text(&subject, rule->text),
+                                              rule->unsafe,
+                                              rule->measured,
+                                              saves});
             HP_EACH (f, signs)
                 HP_PUSH(a->explained, *f);
         }
@@ -137,8 +141,12 @@ static void take_native_advice(struct adviser *a, struct hp_category *category) 
         saves.low = 0;
         saves.certainty = HP_ESTIMATE;
         if (rule && !is_given(a->diagnosis, rule->id) && matters(a->diagnosis->profile, saves))
-            give(category, (struct hp_advice){rule->id, hp_advice_text(&subject, rule->text),
-                                              rule->unsafe, rule->measured, saves});
+            give(category, (struct hp_advice){rule->id,
+                                              {0},
+                                              hp_advice_text(&subject, rule->text),
+                                              rule->unsafe,
+                                              rule->measured,
+                                              saves});
     }
 }
 

@@ -15,7 +15,7 @@ static hp_weight whole(const struct hp_subject *subject) {
 
 struct hp_cost hp_cost_beneath(const struct hp_subject *subject, const hp_ids *functions) {
     const struct hp_profile *p = subject->diagnosis->profile;
-    if (p->measure.evidence != HP_FLAT)
+    if (hp_evidence(p)->shows_all)
         return hp_cost_within(&subject->category->set, functions);
     struct hp_cost cost = hp_cost_of(p, functions);
     return cost.value < whole(subject) ? cost : subject->category->set.cost;
@@ -54,7 +54,7 @@ bool hp_collector_may_hide(const struct hp_subject *subject, struct hp_cost *sav
     const struct hp_profile *p = subject->diagnosis->profile;
     bool would_show = subject->seen_natively;
     HP_EACH (f, subject->category->set.members)
-        would_show |= hp_kind_of(p, *f) == HP_NATIVE && p->measure.evidence == HP_STACKS;
+        would_show |= hp_kind_of(p, *f) == HP_NATIVE && hp_evidence(p)->has_stacks;
     hp_ids pauses = {0};
     hp_match(subject->diagnosis->matcher, &(struct hp_pattern){.name = "gc.disable"}, &pauses);
     free(pauses.at);

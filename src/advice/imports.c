@@ -120,7 +120,7 @@ hp_packages hp_packages_to_defer(const struct hp_subject *subject) {
     hp_modules heavy = hp_heaviest_modules(
         p, LEAST_PACKAGE_PART * subject->category->set.cost.value, MODULES_CONSIDERED);
     hp_buffer source = {0};
-    bool has_stacks = p->measure.evidence == HP_STACKS;
+    bool has_stacks = hp_evidence(p)->has_stacks;
     bool has_source = !has_stacks && read_only_importer(subject, &heavy, &source);
     struct hp_interner seen = {0};
     hp_packages names = {0};

@@ -5,13 +5,11 @@
 
 enum { MAX_NAME_BYTES = 48 };
 
-/* Only a caller that is proven to account for much of the cost is named. */
 static void add_function(hp_buffer *out, const struct hp_subject *subject, const char *word,
                          const hp_function_costs *rows) {
     const struct hp_profile *p = subject->diagnosis->profile;
     struct hp_str name = hp_str("");
-    if (rows->len && rows->at[0].cost.low >= subject->category->set.cost.value / 4 &&
-        hp_kind_of(p, rows->at[0].function) == HP_PYTHON) {
+    if (hp_named(rows, HP_CAUSE) && hp_kind_of(p, rows->at[0].function) == HP_PYTHON) {
         name = hp_bare_name(p, rows->at[0].function);
         if (hp_str_starts(name, "<"))
             name = hp_path_base(hp_file_of(p, rows->at[0].function));

@@ -57,11 +57,7 @@ static void list_callees(struct hp_explanation *e) {
             continue;
         sum = fmin(sum, p->functions.at[f].total);
         struct hp_function_cost callee =
-            hp_function_cost(f, hp_cost_seen(p, largest, sum - largest + lost));
-        if (p->measure.evidence == HP_EDGES) {
-            bool overlaps = p->functions.at[f].calls > p->functions.at[f].primitive_calls;
-            callee.cost = hp_cost_between(p, overlaps ? largest : sum, sum, sum);
-        }
+            hp_function_cost(f, hp_evidence(p)->called_by_several(p, f, sum, largest, lost));
         callee.calls = calls;
         callee.cost.certainty = p->functions.at[f].scaled ? HP_ESTIMATE : callee.cost.certainty;
         HP_PUSH(e->callees, callee);

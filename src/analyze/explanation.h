@@ -11,7 +11,7 @@ struct hp_explanation {
     const struct hp_category *category; /* with its parts and advice; NULL for other subjects */
     struct hp_category subject;
     hp_function_costs members, callees; /* callees are called directly, and are not members */
-    hp_call_paths paths;
+    struct hp_call_paths paths;
     hp_warnings warnings;
 };
 

@@ -8,20 +8,6 @@ static const double MOSTLY = 0.5, MUCH_BROKEN = 0.2, MUCH_UNRESOLVED = 0.2, OVER
 /* Tracing costs some hundred nanoseconds a call, so calls this short are mostly overhead. */
 enum { SHORT_CALL_NS = 1000, MANY_CALLS = 100000 };
 
-bool hp_threads_are_mixed(const struct hp_profile *p) {
-    if (p->measure.method != HP_TRACED)
-        return false;
-    HP_EACH (function, p->functions)
-        if (function->calls > 0 && function->primitive_calls == 0)
-            return true;
-    HP_EACH (edge, p->edges)
-        if (edge->calls == 0 ||
-            (hp_str_is(hp_name_of(p, edge->callee), "_bootstrap") &&
-             hp_str_is(hp_path_base(hp_file_of(p, edge->callee)), "threading.py")))
-            return true;
-    return false;
-}
-
 static bool contradicts_itself(const struct hp_diagnosis *d) {
     HP_EACH (category, d->categories)
         if (category->set.inconsistent)
@@ -61,7 +47,7 @@ static void warn_about_rows(const struct hp_profile *p, hp_warnings *warnings) {
 }
 
 static void warn_about_waiting(const struct hp_diagnosis *d, hp_warnings *warnings) {
-    const struct hp_category *wait = hp_category_named(d, "wait");
+    const struct hp_category *wait = hp_idle_category(d);
     if (wait && hp_share(d->profile, wait->set.cost.value) >= MOSTLY)
         hp_warn(warnings, "mostly-waiting",
                 "most of this recording is waiting; --ignore wait shows the rest%s",
@@ -75,7 +61,7 @@ static void warn_about_overhead(const struct hp_diagnosis *d, hp_warnings *warni
     double calls = 0;
     HP_EACH (function, p->functions)
         calls += fmax(function->calls, 0);
-    if (p->measure.method == HP_TRACED && hp_verdict(d) && calls >= MANY_CALLS &&
+    if (p->measure.method == HP_TRACED && hp_leading_category(d) && calls >= MANY_CALLS &&
         p->total / calls < SHORT_CALL_NS)
         hp_warn(warnings, "call-overhead",
                 "cProfile inflates call-heavy code, so a share is no promise of a speed-up; py-spy "
@@ -86,12 +72,11 @@ static void warn_about_native(const struct hp_profile *p, const struct hp_contex
                               bool paired, hp_warnings *warnings) {
     hp_weight unresolved = hp_unresolved_weight(p), evaluating = 0;
     for (hp_function_id f = 0; f < p->functions.len; f++) {
-
         if (context->roles[f] == HP_EVALUATION)
             evaluating = fmax(evaluating, fmax(p->functions.at[f].total, p->functions.at[f].self));
     }
     bool has_python = hp_has_kind(p, HP_PYTHON);
-    if (p->measure.evidence == HP_STACKS && hp_share(p, context->lost) >= MUCH_BROKEN)
+    if (hp_evidence(p)->has_stacks && hp_share(p, context->lost) >= MUCH_BROKEN)
         hp_warn(
             warnings, "broken-stacks",
             "%.0f%% of the stacks are cut or broken, so shares may be far too low; record with: "
@@ -111,14 +96,13 @@ static void warn_about_native(const struct hp_profile *p, const struct hp_contex
                 "record --native -o run -- app.py");
 }
 
-void hp_warn_about_flaws(const struct hp_diagnosis *d, const struct hp_context *context,
-                         bool paired, hp_warnings *warnings) {
+void hp_warn_about_flaws(const struct hp_diagnosis *d, bool paired, hp_warnings *warnings) {
     warn_about_times(d, warnings);
     warn_about_rows(d->profile, warnings);
     warn_about_waiting(d, warnings);
-    warn_about_native(d->profile, context, paired, warnings);
+    warn_about_native(d->profile, &d->context, paired, warnings);
     warn_about_overhead(d, warnings);
-    const struct hp_category *verdict = hp_verdict(d);
+    const struct hp_category *verdict = hp_leading_category(d);
     if (d->origins_in_packages && verdict && verdict->origins.len)
         hp_warn(warnings, "app-unknown",
                 "no file here is plainly yours, so origins are the nearest frames outside the "

@@ -1,5 +1,5 @@
-/* What dominates beneath a category. */
-#include "analyze/callers/callers.h"
+#include "analyze/inside.h"
+
 #include "model/path.h"
 
 /* Less than this fraction of the category is noise, and a long tail of it. */
@@ -55,7 +55,7 @@ static bool says_something(const struct hp_function_set *set, const struct hp_co
         return false;
     if (is_module_body(p, f))
         return true;
-    if (set->is_member[f] && !hp_is_native(p, f) && p->measure.evidence != HP_FLAT)
+    if (set->is_member[f] && !hp_is_native(p, f) && hp_evidence(p)->shows_all)
         return false;
     bool shell = row->cost.value >= set->cost.value * 0.8 &&
                  !(p->functions.at[f].self >= set->cost.value * 0.25);
@@ -77,19 +77,18 @@ static struct hp_str package_of(const struct hp_profile *p, hp_function_id f) {
     return !dotted && place.owner == HP_OWNER_USER ? rest : hp_str_field(&rest, dotted ? '.' : '/');
 }
 
-static void mark_repeats(struct hp_category *category) {
+static void mark_repeats(const struct hp_function_set *set, hp_function_costs *inside) {
     enum { MAX_HOPS = 6 };
-    const struct hp_profile *p = category->set.profile;
+    const struct hp_profile *p = set->profile;
     bool *listed = HP_NEW(bool, p->functions.len);
     struct hp_interner packages = {0};
-    HP_EACH (row, category->inside) {
+    HP_EACH (row, *inside) {
         hp_function_id above = heaviest_caller(p, row->function);
-        for (int hop = 0; hop < MAX_HOPS && above != HP_NONE && !listed[above] &&
-                          !category->set.is_member[above];
-             hop++)
+        for (int hop = 0;
+             hop < MAX_HOPS && above != HP_NONE && !listed[above] && !set->is_member[above]; hop++)
             above = heaviest_caller(p, above);
         row->repeats = above != HP_NONE && listed[above] &&
-                       (!category->set.is_member[above] || is_module_body(p, above));
+                       (!set->is_member[above] || is_module_body(p, above));
         size_t known = packages.strings.len;
         if (is_module_body(p, row->function))
             row->repeats |= hp_intern(&packages, package_of(p, row->function)) < known;
@@ -101,31 +100,32 @@ static void mark_repeats(struct hp_category *category) {
 
 /* Among the functions that span most of the category, the entry has the fewest outer calls and
  * the one that recurses has the most calls. */
-static void count_calls(struct hp_category *category) {
-    const struct hp_profile *p = category->set.profile;
-    category->calls = category->outer_calls = NAN;
-    HP_EACH (f, category->set.members) {
+void hp_count_calls(const struct hp_function_set *set, double *outer_calls, double *calls) {
+    const struct hp_profile *p = set->profile;
+    *calls = *outer_calls = NAN;
+    HP_EACH (f, set->members) {
         const struct hp_function *function = &p->functions.at[*f];
-        if (function->total >= category->set.cost.value * 0.8 && function->primitive_calls > 0) {
-            category->calls = fmax(category->calls, function->calls);
-            category->outer_calls = fmin(category->outer_calls, function->primitive_calls);
+        if (function->total >= set->cost.value * 0.8 && function->primitive_calls > 0) {
+            *calls = fmax(*calls, function->calls);
+            *outer_calls = fmin(*outer_calls, function->primitive_calls);
         }
     }
 }
 
-void hp_look_inside(struct hp_category *category, const struct hp_context *context) {
-    const struct hp_function_set *set = &category->set;
+hp_function_costs hp_look_inside(const struct hp_function_set *set,
+                                 const struct hp_context *context) {
     const struct hp_profile *p = set->profile;
+    hp_function_costs inside = {0};
     hp_weight *seen = seen_beneath(set);
     for (hp_function_id f = 0; f < p->functions.len; f++) {
         if (seen[f] == 0 && !(set->fraction_beneath && set->fraction_beneath[f] > 0))
             continue;
         struct hp_function_cost row = row_beneath(set, f, seen[f], context->lost);
         if (row.cost.value > set->cost.value * SMALLEST && says_something(set, context, &row))
-            HP_PUSH(category->inside, row);
+            HP_PUSH(inside, row);
     }
     free(seen);
-    hp_sort_function_costs(&category->inside);
-    mark_repeats(category);
-    count_calls(category);
+    hp_sort_function_costs(&inside);
+    mark_repeats(set, &inside);
+    return inside;
 }

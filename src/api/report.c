@@ -2,6 +2,7 @@
 #include "report/report.h"
 #include "analyze/prepare/prepare.h"
 #include "read/load.h"
+#include "results/results.h"
 
 #include <errno.h>
 
@@ -24,7 +25,7 @@ struct hp_report *hp_report_open(const char *const *paths, size_t count, struct 
         return NULL;
     }
     report->analysis =
-        hp_analyze(&report->loaded, &(struct hp_analysis_options){.find_sites = true});
+        hp_results(&report->loaded, &(struct hp_analysis_options){.find_sites = true});
     return report;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/inputs.h"
 
 #include "cli/progress.h"
+#include "results/results.h"
 
 bool cli_load(const struct cli_args *args, const char *const *paths, size_t count,
               struct hp_loaded *loaded, struct hp_error *err) {
@@ -23,7 +24,7 @@ bool cli_analyze_loaded(const struct cli_args *args, struct cli_inputs *inputs,
                         struct hp_error *err) {
     if (!hp_prepare(&inputs->loaded, &args->filter, err))
         return false;
-    inputs->analysis = hp_analyze(&inputs->loaded, &args->analysis);
+    inputs->analysis = hp_results(&inputs->loaded, &args->analysis);
     return true;
 }
 

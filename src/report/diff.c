@@ -93,9 +93,9 @@ static void write_document(const struct hp_view *view, const struct hp_diff *dif
         if (hp_change_status(change))
             HP_PUSH(replaced, *change);
     write_changes(view, diff, "category", &diff->categories);
-    write_changes(view, diff, "caller", &diff->callers);
+    write_changes(view, diff, "called by", &diff->callers);
     if (origins_differ_from_callers(diff))
-        write_changes(view, diff, "started by", &diff->origins);
+        write_changes(view, diff, "your code", &diff->origins);
     write_changes(view, diff, pickles ? "type, own bytes" : "function, own cost", &own);
     write_changes(view, diff, "path", &diff->paths);
     if (!pickles)

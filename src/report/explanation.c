@@ -17,9 +17,12 @@ enum { LISTS = 5 };
 static void get_lists(const struct hp_explanation *e, struct list lists[LISTS]) {
     bool stored = e->diagnosis->profile->measure.method == HP_STORED;
     lists[0] = (struct list){"functions", stored ? "type" : "function", &e->members};
-    lists[1] = (struct list){"blame", stored ? "held by" : "called by", &e->subject.blame};
-    lists[2] = (struct list){"origins", "started by", &e->subject.origins};
-    lists[3] = (struct list){"callees", stored ? "holds directly" : "calls directly", &e->callees};
+    lists[1] = (struct list){"blame", stored ? "included in" : "called by", &e->subject.blame};
+    lists[2] =
+        (struct list){"origins", e->diagnosis->origins_in_packages ? "library code" : "your code",
+                      &e->subject.origins};
+    lists[3] =
+        (struct list){"callees", stored ? "includes directly" : "calls directly", &e->callees};
     lists[4] = (struct list){"inside", "anywhere beneath", &e->subject.inside};
 }
 
@@ -34,9 +37,9 @@ static void write_json(const struct hp_view *view, const struct hp_explanation *
     hp_json_string(&j, "unit", p->measure.unit);
     hp_json_string(&j, "evidence", hp_evidence_name(p->measure.evidence));
     hp_json_number(&j, "total", hp_value(p, p->total));
-    hp_json_category(&j, view, p, &whole);
-    hp_json_function_costs(&j, "functions", view, p, &e->members);
-    hp_json_function_costs(&j, "callees", view, p, &e->callees);
+    hp_json_category(&j, view, e->diagnosis, &whole);
+    hp_json_function_costs(&j, "functions", view, e->diagnosis, &e->members);
+    hp_json_function_costs(&j, "callees", view, e->diagnosis, &e->callees);
     hp_json_array(&j, "paths");
     for (size_t i = 0; i < hp_rows_shown(view, e->paths.len, PATHS); i++) {
         const hp_ids *functions = &e->paths.at[i].functions;
@@ -127,7 +130,7 @@ static void write_document(const struct hp_view *view, const struct hp_explanati
                  e->diagnosis == e->analysis->joined ? "; native functions are scaled to it" : "");
     if (e->category)
         hp_write_named_costs(view, "parts", p, &e->category->parts);
-    hp_write_named_costs(view, "holds", p, &c->nested);
+    hp_write_named_costs(view, "includes", p, &c->nested);
     struct list lists[LISTS];
     get_lists(e, lists);
     for (size_t i = 0; i < LISTS; i++)

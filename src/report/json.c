@@ -54,13 +54,15 @@ void hp_json_site(struct hp_json *j, const struct hp_site *site) {
 }
 
 void hp_json_function_costs(struct hp_json *j, const char *key, const struct hp_view *view,
-                            const struct hp_profile *p, const hp_function_costs *rows) {
+                            const struct hp_diagnosis *d, const hp_function_costs *rows) {
     hp_json_array(j, key);
     for (size_t i = 0; i < hp_rows_shown(view, rows->len, HP_JSON_ROWS); i++) {
         const struct hp_function_cost *row = &rows->at[i];
         hp_json_object(j, NULL);
-        hp_json_identity(j, p, row->function);
-        hp_json_cost(j, p, row->cost);
+        hp_json_identity(j, d->profile, row->function);
+        hp_json_bool(j, "yours", d->context.yours[row->function]);
+        hp_json_string(j, "named", hp_naming_name(row->naming));
+        hp_json_cost(j, d->profile, row->cost);
         hp_json_number(j, "calls", row->calls);
         hp_json_number(j, "call_line", row->line ? (double)row->line : NAN);
         hp_json_site(j, row->site);
@@ -81,8 +83,9 @@ static void write_named_costs(struct hp_json *j, const char *key, const struct h
     hp_json_array_end(j);
 }
 
-void hp_json_category(struct hp_json *j, const struct hp_view *view, const struct hp_profile *p,
+void hp_json_category(struct hp_json *j, const struct hp_view *view, const struct hp_diagnosis *d,
                       const struct hp_category *category) {
+    const struct hp_profile *p = d->profile;
     hp_json_string(j, "name", category->name);
     hp_json_cost(j, p, category->set.cost);
     hp_json_number(j, "outer_calls", category->outer_calls);
@@ -90,10 +93,10 @@ void hp_json_category(struct hp_json *j, const struct hp_view *view, const struc
     write_named_costs(j, "parts", view, p, &category->parts);
     write_named_costs(j, "nested", view, p, &category->nested);
     write_named_costs(j, "commands", view, p, &category->commands);
-    hp_json_function_costs(j, "inside", view, p, &category->inside);
-    hp_json_function_costs(j, "blame", view, p, &category->blame);
-    hp_json_function_costs(j, "origins", view, p, &category->origins);
-    hp_json_function_costs(j, "path", view, p, &category->path);
+    hp_json_function_costs(j, "inside", view, d, &category->inside);
+    hp_json_function_costs(j, "blame", view, d, &category->blame);
+    hp_json_function_costs(j, "origins", view, d, &category->origins);
+    hp_json_function_costs(j, "path", view, d, &category->path);
     hp_json_array(j, "advice");
     HP_EACH (advice, category->advice) {
         hp_json_object(j, NULL);
@@ -119,6 +122,7 @@ static void write_functions(struct hp_json *j, const struct hp_view *view,
         const struct hp_function *function = &p->functions.at[sorted.at[i]];
         hp_json_object(j, NULL);
         hp_json_identity(j, p, sorted.at[i]);
+        hp_json_bool(j, "yours", d->context.yours[sorted.at[i]]);
         hp_json_string(j, "category", d->category_of[sorted.at[i]]);
         hp_json_number(j, "self", hp_value(p, function->self));
         hp_json_number(j, "total", hp_value(p, function->total));
@@ -146,7 +150,7 @@ static void write_profile(struct hp_json *j, const struct hp_view *view,
     hp_json_array(j, "categories");
     HP_EACH (category, d->categories) {
         hp_json_object(j, NULL);
-        hp_json_category(j, view, p, category);
+        hp_json_category(j, view, d, category);
         hp_json_object_end(j);
     }
     hp_json_array_end(j);

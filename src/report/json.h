@@ -23,8 +23,8 @@ void hp_json_identity(struct hp_json *j, const struct hp_profile *p, hp_function
 void hp_json_cost(struct hp_json *j, const struct hp_profile *p, struct hp_cost cost);
 void hp_json_site(struct hp_json *j, const struct hp_site *site);
 void hp_json_function_costs(struct hp_json *j, const char *key, const struct hp_view *view,
-                            const struct hp_profile *p, const hp_function_costs *rows);
-void hp_json_category(struct hp_json *j, const struct hp_view *view, const struct hp_profile *p,
+                            const struct hp_diagnosis *d, const hp_function_costs *rows);
+void hp_json_category(struct hp_json *j, const struct hp_view *view, const struct hp_diagnosis *d,
                       const struct hp_category *category);
 
 /* Rows in a list when --limit is not given. */

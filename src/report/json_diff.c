@@ -56,6 +56,9 @@ void hp_json_diff(struct hp_json *j, const char *key, const struct hp_view *view
     json_changes(j, "callers", view, diff, &diff->callers);
     json_changes(j, "origins", view, diff, &diff->origins);
     json_changes(j, "functions", view, diff, &diff->functions);
+    hp_changes own = hp_own_changes(diff);
+    json_changes(j, "own_changes", view, diff, &own);
+    free(own.at);
     json_changes(j, "paths", view, diff, &diff->paths);
     hp_json_warnings(j, &diff->warnings);
     hp_json_object_end(j);

@@ -14,10 +14,9 @@ static struct hp_phrase describe(const struct hp_profile *p) {
     bool name_event = event && hp_is_timed(p);
     return hp_phrase("%s%s%s%s%s", hp_amount(p, p->total).at, name_event ? " of " : "",
                      name_event ? event : "", how.at,
-                     p->traits & HP_ESTIMATED ? "; estimated from caller edges"
-                     : p->measure.evidence == HP_FLAT
-                         ? "; no whole stacks, so shares are lower bounds"
-                         : "");
+                     p->traits & HP_ESTIMATED     ? "; estimated from caller edges"
+                     : !hp_evidence(p)->shows_all ? "; no whole stacks, so shares are lower bounds"
+                                                  : "");
 }
 
 static struct hp_phrase input_name(const char *path) {
@@ -46,15 +45,14 @@ struct hp_phrase hp_caption(const struct hp_loaded *loaded, const struct hp_prof
 
 struct hp_phrase hp_describe_calls(const struct hp_category *category) {
     double outer = category->outer_calls, each = category->calls / outer;
-    bool copies = strcmp(category->name, "deepcopy") == 0;
-    if (isnan(each) || strcmp(category->name, "import") == 0)
+    const struct hp_traits *traits = category->traits;
+    if (isnan(each) || !traits->calls)
         return hp_phrase("%s", "");
-    const char *noun = copies ? (outer == 1 ? "copy" : "copies") : outer == 1 ? "call" : "calls";
+    const char *noun = outer == 1 ? traits->call : traits->calls;
     if (each < 2)
         return hp_phrase("%s %s", hp_count(outer).at, noun);
-    return hp_phrase("%s %s %s %s %s%s", hp_count(outer).at, noun, copies ? "of" : "with",
-                     hp_count(each).at, copies ? "objects" : "inner calls",
-                     outer == 1 ? "" : " each");
+    return hp_phrase("%s %s of %s %s%s", hp_count(outer).at, noun, hp_count(each).at,
+                     traits->inner_calls, outer == 1 ? "" : " each");
 }
 
 /* The columns that a profile has figures for, and the terminal room for. */
@@ -99,8 +97,8 @@ void hp_write_functions(const struct hp_view *view, const struct hp_diagnosis *d
     if (!sorted.len)
         return;
     struct columns shown = choose_columns(view, p);
-    bool lower = p->measure.evidence == HP_FLAT ? p->measure.method != HP_TRACED
-                                                : hp_lost_weight(p) > p->total * 0.0005;
+    bool lower = !hp_evidence(p)->shows_all ? p->measure.method != HP_TRACED
+                                            : hp_lost_weight(p) > p->total * 0.0005;
     struct hp_table table = hp_table_new(view, "rrrrnnl");
     hp_cells(&table, shown.self ? "own" : "", "",
              !shown.total ? ""

@@ -37,7 +37,7 @@ static void add_category_row(struct hp_table *table, const struct hp_category *c
         add_share_cells(table, hp_category_named(beside, c->name));
     hp_bar_cell(table, hp_share(p, cost.value));
     bool ranged = !hp_bounds_meet(p, cost) && cost.certainty != HP_ESTIMATE &&
-                  p->measure.evidence != HP_FLAT && !beside;
+                  hp_evidence(p)->shows_all && !beside;
     hp_cell(table, ranged ? hp_phrase("%s to %s", hp_percent(hp_share(p, cost.low)).at,
                                       hp_percent(hp_share(p, cost.high)).at)
                                 .at
@@ -68,12 +68,6 @@ static void write_categories(const struct hp_view *view, const struct hp_diagnos
     hp_table_end(&table);
 }
 
-static bool is_worth_naming(const struct hp_category *c, const struct hp_function_cost *row) {
-    const struct hp_profile *p = c->set.profile;
-    return row->cost.value >= c->set.cost.value * 0.05 && hp_role_of(p, row->function) == HP_WORK &&
-           !hp_is_unresolved(p, row->function);
-}
-
 static const struct hp_function_cost *find(const hp_function_costs *rows, hp_function_id f) {
     HP_EACH (row, *rows)
         if (row->function == f)
@@ -84,7 +78,7 @@ static const struct hp_function_cost *find(const hp_function_costs *rows, hp_fun
 static void write_caller(const struct hp_view *view, const char *label, const struct hp_profile *p,
                          const struct hp_function_cost *caller, bool with_code) {
     const struct hp_site *site = caller->site;
-    bool unproven = caller->cost.low <= 0;
+    bool unproven = caller->naming == HP_POSSIBLE;
     hp_item(view, label, HP_PLAIN, "%s%s %s", unproven ? "perhaps " : "",
             hp_title(p, caller->function, site ? site->line : caller->line).at,
             hp_cost_in_words(p, caller->cost).at);
@@ -99,7 +93,7 @@ static hp_function_id write_callers(const struct hp_view *view, const struct hp_
     for (size_t i = 0; i < hp_rows_shown(view, c->blame.len, CALLERS); i++) {
         const struct hp_function_cost *caller = &c->blame.at[i];
         /* A caller that is the user's own is listed once, below. */
-        if (is_worth_naming(c, caller) && !find(&c->origins, caller->function)) {
+        if (caller->naming != HP_UNNAMED && !find(&c->origins, caller->function)) {
             write_caller(view, label, d->profile, caller, !c->origins.len);
             label = "";
         }
@@ -107,7 +101,7 @@ static hp_function_id write_callers(const struct hp_view *view, const struct hp_
     hp_function_id first = HP_NONE;
     for (size_t i = 0; i < hp_rows_shown(view, c->origins.len, CALLERS); i++) {
         const struct hp_function_cost *origin = &c->origins.at[i];
-        if (!is_worth_naming(c, origin))
+        if (origin->naming == HP_UNNAMED)
             continue;
         label = first != HP_NONE ? "" : d->origins_in_packages ? "origin" : "yours";
         write_caller(view, label, d->profile, origin, true);
@@ -244,8 +238,8 @@ static bool deserves_detail(const struct hp_diagnosis *d, const struct hp_catego
             within->cost.value < larger->set.cost.value / 2)
             return false;
     }
-    const struct hp_category *verdict = hp_verdict(d);
-    return hp_matters(c) || (verdict && c->advice.len && strcmp(c->name, "wait") != 0 &&
+    const struct hp_category *verdict = hp_leading_category(d);
+    return hp_matters(c) || (verdict && c->advice.len && !c->traits->idle &&
                              c->set.cost.value >= verdict->set.cost.value / 4);
 }
 

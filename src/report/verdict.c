@@ -26,27 +26,16 @@ static struct hp_phrase how_much(const struct hp_profile *p, struct hp_cost part
     return hp_phrase("%s of the total", hp_cost_in_words(p, part).at);
 }
 
-/* Only a caller that is proven to have some of the cost is named. */
-static const struct hp_function_cost *proven(const struct hp_profile *p,
-                                             const hp_function_costs *rows) {
-    const struct hp_function_cost *first = rows->len ? &rows->at[0] : NULL;
-    return first && first->cost.low >= first->cost.value / 4 && first->cost.low > 0 &&
-                   hp_role_of(p, first->function) == HP_WORK &&
-                   !hp_is_unresolved(p, first->function)
-               ? first
-               : NULL;
-}
-
 static void add_callers(hp_buffer *out, const struct hp_diagnosis *d, const struct hp_category *c) {
     const struct hp_profile *p = d->profile;
-    const struct hp_function_cost *caller = proven(p, &c->blame), *origin = proven(p, &c->origins);
-    if (caller && caller->cost.value < c->set.cost.value * 0.2)
-        caller = NULL;
+    const struct hp_function_cost *caller = hp_named(&c->blame, HP_CAUSE),
+                                  *origin = hp_named(&c->origins, HP_CAUSE);
     if (caller)
         hp_buffer_printf(out, ", %s from %s", how_much(p, caller->cost, c->set.cost).at,
                          title_of(p, caller).at);
     hp_buffer_printf(out, ".");
-    if (origin && !d->origins_in_packages && (!caller || origin->function != caller->function))
+    if (origin && d->context.yours[origin->function] &&
+        (!caller || origin->function != caller->function))
         hp_buffer_printf(out, " Your %s starts %s.", title_of(p, origin).at,
                          how_much(p, origin->cost, c->set.cost).at);
 }
@@ -55,8 +44,7 @@ static bool add_nested(hp_buffer *out, const char *opening, const struct hp_cate
     const struct hp_named_cost *inner = c->nested.len ? &c->nested.at[0] : NULL;
     if (!inner || inner->cost.value < c->set.cost.value * DOMINANT)
         return false;
-    hp_buffer_printf(out, " %s %s dominates inside: %s.", opening,
-                     strcmp(inner->name, "gc") == 0 ? "garbage collection" : inner->name,
+    hp_buffer_printf(out, " %s %s dominates inside: %s.", opening, hp_activity(inner->name),
                      how_much(c->set.profile, inner->cost, c->set.cost).at);
     return true;
 }
@@ -92,7 +80,7 @@ static void add_hottest(hp_buffer *out, const struct hp_profile *p, const char *
 
 static void add_no_category(hp_buffer *out, const struct hp_diagnosis *d) {
     const struct hp_profile *p = d->profile;
-    const struct hp_category *wait = hp_category_named(d, "wait");
+    const struct hp_category *wait = hp_idle_category(d);
     if (p->total <= 0) {
         hp_buffer_printf(out, "There is no measurable cost here.");
     } else if (p->measure.method == HP_STORED || p->measure.method == HP_RETAINED) {
@@ -104,7 +92,7 @@ static void add_no_category(hp_buffer *out, const struct hp_diagnosis *d) {
         hp_buffer_printf(out, "This recording mostly waits: %s. No other category reaches 5%%.",
                          hp_cost_in_words(p, wait->set.cost).at);
     } else {
-        bool sure = p->measure.evidence != HP_FLAT && hp_lost_weight(p) < p->total * 0.1;
+        bool sure = hp_evidence(p)->shows_all && hp_lost_weight(p) < p->total * 0.1;
         bool waits = wait && hp_share(p, wait->set.cost.value) >= 0.05;
         if (hp_is_timed(p) && hp_value(p, p->total) < 0.004)
             hp_buffer_printf(out, "This recording is too short to show much.");
@@ -116,7 +104,7 @@ static void add_no_category(hp_buffer *out, const struct hp_diagnosis *d) {
 }
 
 char *hp_verdict_sentence(const struct hp_analysis *analysis, const struct hp_diagnosis *d) {
-    const struct hp_category *c = hp_verdict(d);
+    const struct hp_category *c = hp_leading_category(d);
     hp_buffer out = {0};
     if (!c) {
         add_no_category(&out, d);

@@ -9,8 +9,7 @@ import pytest
 from command import RECORDINGS, ROOT, run_json
 
 TABLES = "".join(
-    (ROOT / "src" / "analyze" / name).read_text()
-    for name in ("advice_table.c", "advice_libraries.c")
+    (ROOT / "src" / "advice" / name).read_text() for name in ("table.c", "libraries.c")
 )
 IDS = sorted(set(re.findall(r'\.id = "(.*)"', TABLES)))
 

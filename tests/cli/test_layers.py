@@ -1,10 +1,16 @@
 """Includes run one way, as the table in docs/architecture.md says."""
 
+import graphlib
 import re
+from collections import Counter, defaultdict
 
 from command import ROOT
 
 SOURCE = ROOT / "src"
+INCLUDES = {
+    path.relative_to(SOURCE): re.findall(r'#include "(\w+/[\w/]+\.h)"', path.read_text())
+    for path in SOURCE.rglob("*.[ch]")
+}
 
 
 def allowed_includes():
@@ -17,11 +23,25 @@ def allowed_includes():
 
 def test_each_folder_includes_only_what_it_builds_on():
     allowed = allowed_includes()
-    for path in SOURCE.glob("*/*.[ch]"):
-        included = set(re.findall(r'#include "(\w+)/', path.read_text()))
-        assert included <= allowed[path.parent.name], path
+    assert any(len(path.parts) > 2 for path in INCLUDES), "subfolders must be checked too"
+    for path, headers in INCLUDES.items():
+        assert {header.split("/")[0] for header in headers} <= allowed[path.parts[0]], path
+
+
+def test_no_files_include_one_another_in_a_circle():
+    """A header and its C file count as one."""
+    uses = defaultdict(set)
+    for path, headers in INCLUDES.items():
+        module = path.with_suffix("").as_posix()
+        uses[module] |= {header.removesuffix(".h") for header in headers} - {module}
+    assert set(graphlib.TopologicalSorter(uses).static_order()) >= set(uses)
+
+
+def test_no_folder_has_many_more_than_twenty_c_files():
+    counts = Counter(path.parent for path in INCLUDES if path.suffix == ".c")
+    assert {folder: count for folder, count in counts.items() if count > 22} == {}
 
 
 def test_python_stays_behind_one_door():
-    users = [path for path in SOURCE.glob("*/*.[ch]") if "<Python.h>" in path.read_text()]
-    assert users == [SOURCE / "python" / "runtime.h"]
+    users = [path for path in INCLUDES if "<Python.h>" in (SOURCE / path).read_text()]
+    assert [path.as_posix() for path in users] == ["python/runtime.h"]

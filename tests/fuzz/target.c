@@ -3,6 +3,7 @@
 #include "analyze/prepare/prepare.h"
 #include "read/load.h"
 #include "report/report.h"
+#include "results/results.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -57,7 +58,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     /* Analysis takes longer than most parsers, so only some inputs go on to it. */
     if (hp_load(&(hp_files){&file, 1, 1}, &options, &loaded, &err) &&
         hp_prepare(&loaded, &(struct hp_filter){0}, &err) && size % 4 == 0) {
-        struct hp_analysis *analysis = hp_analyze(&loaded, &(struct hp_analysis_options){0});
+        struct hp_analysis *analysis = hp_results(&loaded, &(struct hp_analysis_options){0});
         HP_EACH (d, analysis->diagnoses)
             check_costs(d);
         write_one_view(analysis, size);

@@ -2,11 +2,12 @@
 
 #include "analyze/prepare/prepare.h"
 #include "report/json.h"
+#include "results/results.h"
 
 struct hp_analysis *analyze(struct hp_loaded *loaded) {
     struct hp_error err;
     assert_true(hp_prepare(loaded, &(struct hp_filter){0}, &err));
-    return hp_analyze(loaded, &(struct hp_analysis_options){0});
+    return hp_results(loaded, &(struct hp_analysis_options){0});
 }
 
 char *whole_graph(struct hp_loaded *loaded) {

@@ -55,8 +55,8 @@ const struct hp_function *function_named(const struct hp_profile *p, const char 
     return &p->functions.at[function_id(p, name)];
 }
 
-bool has_warning(const struct hp_loaded *loaded, const char *id) {
-    HP_EACH (warning, loaded->warnings)
+bool has_warning(const hp_warnings *warnings, const char *id) {
+    HP_EACH (warning, *warnings)
         if (strcmp(warning->id, id) == 0)
             return true;
     return false;

@@ -29,6 +29,6 @@ const struct hp_profile *load_text(const char *text, struct hp_loaded *loaded);
 hp_function_id function_id(const struct hp_profile *p, const char *name);
 const struct hp_function *function_named(const struct hp_profile *p, const char *name);
 
-bool has_warning(const struct hp_loaded *loaded, const char *id);
+bool has_warning(const hp_warnings *warnings, const char *id);
 
 #endif

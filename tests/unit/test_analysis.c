@@ -58,14 +58,14 @@ static void origins_pass_libraries_decorators_and_comprehensions(void **state) {
                         "get (requests/api.py:1);" DEEPCOPY " 4\n");
     assert_portion(run, &run->first->blame.at[0], "get", 4);
     assert_portion(run, &run->first->origins.at[0], "view", 4);
-    assert_false(has_warning(&run->loaded, "app-unknown"));
+    assert_false(has_warning(&run->analysis->warnings, "app-unknown"));
 }
 
 static void without_code_of_the_users_the_nearest_package_stands_in(void **state) {
     const struct run *run =
         diagnose(state, "run (celery/worker.py:1);asdict (os.py:1);" DEEPCOPY " 4\n");
     assert_portion(run, &run->first->origins.at[0], "run", 4);
-    assert_true(has_warning(&run->loaded, "app-unknown"));
+    assert_true(has_warning(&run->analysis->warnings, "app-unknown"));
 }
 
 static void a_broken_stack_raises_only_the_upper_bound(void **state) {
@@ -75,7 +75,7 @@ static void a_broken_stack_raises_only_the_upper_bound(void **state) {
                         "app 1 3.0: 4 cycles:\n\t1 work (app)\n\t9 [unknown] ([unknown])\n");
     assert_near(run->first->set.cost.value, 3);
     assert_near(run->first->set.cost.high, 7);
-    assert_true(has_warning(&run->loaded, "broken-stacks"));
+    assert_true(has_warning(&run->analysis->warnings, "broken-stacks"));
 }
 
 static void a_folded_stack_that_starts_unknown_is_broken(void **state) {
@@ -110,8 +110,8 @@ static void rows_add_up_across_commands_and_overlap_within_one(void **state) {
 static void waiting_is_never_the_verdict(void **state) {
     const struct run *run = diagnose(state, "f (app.py:1);" DEEPCOPY " 1\n(idle) 9\n");
     assert_string_equal(run->first->name, "wait");
-    assert_string_equal(hp_verdict(run->analysis->diagnoses.at)->name, "deepcopy");
-    assert_true(has_warning(&run->loaded, "mostly-waiting"));
+    assert_string_equal(hp_leading_category(run->analysis->diagnoses.at)->name, "deepcopy");
+    assert_true(has_warning(&run->analysis->warnings, "mostly-waiting"));
 }
 
 static void the_public_interface_gives_the_same_answer(void **state) {

@@ -47,7 +47,7 @@ static void everything_that_was_loaded_comes_back(void **state) {
     assert_int_equal(p->traits, HP_PARTIAL);
     assert_near(p->rounding, 0.25);
     assert_true(isnan(p->samples) && isnan(p->edges.at[0].calls) && p->functions.at[0].scaled);
-    assert_true(has_warning(&loaded, "partial"));
+    assert_true(has_warning(&loaded.warnings, "partial"));
     hp_buffer again = graph_of(&loaded);
     assert_true(hp_str_same(hp_buffer_str(&again), hp_buffer_str(&bytes)));
     free(again.at);

@@ -121,7 +121,7 @@ static void names_in_a_chain_without_bars_are_parted_by_their_brackets(void **st
 static void a_tree_that_outweighs_its_row_is_dropped(void **state) {
     (void)state;
     const struct hp_profile *p = load_text(OVERHEAD "9.00% py a.so [.] f | --30.00%--f g", &loaded);
-    assert_true(has_warning(&loaded, "trees-dropped"));
+    assert_true(has_warning(&loaded.warnings, "trees-dropped"));
     assert_near(weight_of(p, "py;[lost frames];f"), 900);
 }
 
@@ -152,7 +152,7 @@ static void a_tree_that_would_explode_is_dropped(void **state) {
     for (int i = 0; i < 5000; i++)
         hp_buffer_printf(&text, " | |--0.01%%--h%d", i);
     const struct hp_profile *p = load_text(text.at, &loaded);
-    assert_true(has_warning(&loaded, "trees-dropped"));
+    assert_true(has_warning(&loaded.warnings, "trees-dropped"));
     assert_near(function_named(p, "f")->self, 9000);
     free(text.at);
 }

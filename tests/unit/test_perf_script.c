@@ -113,7 +113,7 @@ static void a_line_that_was_cut_is_not_a_function_or_an_event(void **state) {
         const struct hp_profile *p = load_text(text, &loaded);
         assert_int_equal(loaded.profiles.len, 1);
         assert_int_equal(hp_interned(&p->strings, hp_str("ma")), HP_NONE);
-        assert_true(has_warning(&loaded, "skipped-lines"));
+        assert_true(has_warning(&loaded.warnings, "skipped-lines"));
         free(text);
         clear(state);
     }

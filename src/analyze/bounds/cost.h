@@ -3,7 +3,7 @@
 #ifndef HP_ANALYZE_BOUNDS_COST_H
 #define HP_ANALYZE_BOUNDS_COST_H
 
-#include "model/profile.h"
+#include "analyze/bounds/evidence.h"
 
 enum hp_certainty {
     HP_EXACT,
@@ -26,6 +26,10 @@ struct hp_cost hp_cost_between(const struct hp_profile *p, hp_weight low, hp_wei
 
 /* A cost that stacks or call trees show, where `lost` more may hide behind lost frames. */
 struct hp_cost hp_cost_seen(const struct hp_profile *p, hp_weight seen, hp_weight lost);
+
+static inline bool hp_is_gap(const struct hp_profile *p, hp_node_id n) {
+    return hp_kind_of(p, p->nodes.at[n].function) == HP_GAP;
+}
 
 /* The weight of the stacks that have lost frames. */
 hp_weight hp_lost_weight(const struct hp_profile *p);
@@ -53,9 +57,9 @@ struct hp_function_set {
 struct hp_function_set hp_set_new(const struct hp_profile *p, const hp_ids *functions);
 void hp_set_free(struct hp_function_set *set);
 
-/* What stacks or rows prove of the region's cost, by the string id of each command.
- * The caller frees it. */
-hp_weight *hp_cost_by_command(const struct hp_function_set *set);
+/* Appends the nodes from `start` up to `end` that are members and have none above them there. */
+void hp_find_entries(const struct hp_profile *p, const bool *is_member, hp_node_id start,
+                     hp_node_id end, hp_ids *entries);
 
 struct hp_cost hp_cost_of(const struct hp_profile *p, const hp_ids *functions);
 

@@ -38,41 +38,41 @@ hp_weight hp_likely_from_root(const struct hp_profile *p, hp_function_id f) {
 }
 
 /* Updates one function from its callers, and returns how much time that moved. */
-static hp_weight settle(struct hp_function_set *r, hp_function_id f, hp_weight from_root) {
-    const struct hp_profile *p = r->profile;
+static hp_weight settle(struct hp_function_set *set, hp_function_id f, hp_weight from_root) {
+    const struct hp_profile *p = set->profile;
     hp_weight beneath = 0, outside = from_root, likely = 0, all = 0;
     HP_EACH_CALLER (edge, p, f) {
         /* The outermost call of a function is never one from itself. */
         if (edge->caller == f)
             continue;
         hp_weight time = hp_edge_most(p, edge);
-        beneath += least(time, r->most_beneath[edge->caller]);
-        outside += least(time, r->most_outside[edge->caller]);
-        likely += time * r->fraction_beneath[edge->caller];
+        beneath += least(time, set->most_beneath[edge->caller]);
+        outside += least(time, set->most_outside[edge->caller]);
+        likely += time * set->fraction_beneath[edge->caller];
         all += time;
     }
     hp_weight most = hp_function_most(p, f);
-    beneath = least(beneath, r->most_beneath[f]);
-    outside = least(outside, r->most_outside[f]);
+    beneath = least(beneath, set->most_beneath[f]);
+    outside = least(outside, set->most_outside[f]);
     all = from_root > 0 && all < most ? most : all;
     double fraction = all > 0 ? likely / all : 0;
     if (most > 0 && fraction * most < most - outside)
         fraction = 1 - outside / most;
     if (most > 0)
         fraction = least(fraction, beneath / most);
-    hp_weight moved = r->most_beneath[f] - beneath + r->most_outside[f] - outside +
-                      fabs(fraction - r->fraction_beneath[f]) * most;
-    r->most_beneath[f] = beneath;
-    r->most_outside[f] = outside;
-    r->fraction_beneath[f] = fraction;
+    hp_weight moved = set->most_beneath[f] - beneath + set->most_outside[f] - outside +
+                      fabs(fraction - set->fraction_beneath[f]) * most;
+    set->most_beneath[f] = beneath;
+    set->most_outside[f] = outside;
+    set->fraction_beneath[f] = fraction;
     return moved;
 }
 
 /* Functions on a cycle would keep one another's bounds up. But whenever one of them runs, some
  * edge into the cycle is on the stack too. */
-static void cap_cycle(struct hp_function_set *r, const struct hp_cycles *cycles, uint32_t cycle,
+static void cap_cycle(struct hp_function_set *set, const struct hp_cycles *cycles, uint32_t cycle,
                       const hp_weight *from_root) {
-    const struct hp_profile *p = r->profile;
+    const struct hp_profile *p = set->profile;
     hp_weight beneath = 0, outside = 0, likely = 0, all = 0;
     for (uint32_t i = cycles->starts[cycle]; i < cycles->starts[cycle + 1]; i++) {
         outside += from_root[i];
@@ -80,26 +80,26 @@ static void cap_cycle(struct hp_function_set *r, const struct hp_cycles *cycles,
         HP_EACH_CALLER (edge, p, cycles->functions[i]) {
             if (cycles->cycle_of[edge->caller] == cycle)
                 continue;
-            beneath += least(hp_edge_most(p, edge), r->most_beneath[edge->caller]);
-            outside += least(hp_edge_most(p, edge), r->most_outside[edge->caller]);
-            likely += edge->total * r->fraction_beneath[edge->caller];
+            beneath += least(hp_edge_most(p, edge), set->most_beneath[edge->caller]);
+            outside += least(hp_edge_most(p, edge), set->most_outside[edge->caller]);
+            likely += edge->total * set->fraction_beneath[edge->caller];
             all += edge->total;
         }
     }
     for (uint32_t i = cycles->starts[cycle]; i < cycles->starts[cycle + 1]; i++) {
         hp_function_id f = cycles->functions[i];
-        r->most_beneath[f] = least(r->most_beneath[f], beneath);
-        r->most_outside[f] = least(r->most_outside[f], outside);
-        r->fraction_beneath[f] = all > 0 ? likely / all : 0;
+        set->most_beneath[f] = least(set->most_beneath[f], beneath);
+        set->most_outside[f] = least(set->most_outside[f], outside);
+        set->fraction_beneath[f] = all > 0 ? likely / all : 0;
     }
 }
 
 /* exec runs both the script and every imported module, so edges alone cannot tell them apart.
  * But a script contains its imports, so a body that took less than all imports is a module's. */
-static void place_imported_bodies(struct hp_function_set *r, const hp_ids *beneath) {
-    const struct hp_profile *p = r->profile;
+static void place_imported_bodies(struct hp_function_set *set, const hp_ids *beneath) {
+    const struct hp_profile *p = set->profile;
     hp_weight importing = 0;
-    HP_EACH (f, r->members)
+    HP_EACH (f, set->members)
         if (hp_str_is(hp_name_of(p, *f), "_find_and_load"))
             importing = fmax(importing, p->functions.at[*f].total);
     if (importing <= 0)
@@ -114,41 +114,41 @@ static void place_imported_bodies(struct hp_function_set *r, const hp_ids *benea
         if (!hp_is_module(p, *f) || !hp_str_ends(file, ".py") || hp_str_has(file, "ipykernel_"))
             continue;
         if (body->total > importing && body->calls == 1)
-            r->most_beneath[*f] = 0;
+            set->most_beneath[*f] = 0;
         else if (body->total <= importing && (!by_runpy || hp_str_ends(file, "__init__.py")))
-            r->most_outside[*f] = 0;
+            set->most_outside[*f] = 0;
     }
 }
 
-static void bound_functions(struct hp_function_set *r) {
-    const struct hp_profile *p = r->profile;
-    r->most_beneath = HP_NEW(hp_weight, p->functions.len);
-    r->most_outside = HP_NEW(hp_weight, p->functions.len);
-    r->fraction_beneath = HP_NEW(double, p->functions.len);
+static void bound_functions(struct hp_function_set *set) {
+    const struct hp_profile *p = set->profile;
+    set->most_beneath = HP_NEW(hp_weight, p->functions.len);
+    set->most_outside = HP_NEW(hp_weight, p->functions.len);
+    set->fraction_beneath = HP_NEW(double, p->functions.len);
     for (hp_function_id f = 0; f < p->functions.len; f++)
-        r->most_outside[f] = r->is_member[f] ? 0 : hp_function_most(p, f);
-    hp_ids order = hp_call_order(p, &r->members, r->is_member);
+        set->most_outside[f] = set->is_member[f] ? 0 : hp_function_most(p, f);
+    hp_ids order = hp_call_order(p, &set->members, set->is_member);
     HP_EACH (f, order) {
-        r->most_beneath[*f] = r->is_member[*f] ? INFINITY : hp_function_most(p, *f);
-        r->fraction_beneath[*f] = r->is_member[*f];
+        set->most_beneath[*f] = set->is_member[*f] ? INFINITY : hp_function_most(p, *f);
+        set->fraction_beneath[*f] = set->is_member[*f];
     }
 
-    place_imported_bodies(r, &order);
+    place_imported_bodies(set, &order);
 
-    struct hp_cycles cycles = hp_find_cycles(p, &order, r->is_member);
+    struct hp_cycles cycles = hp_find_cycles(p, &order, set->is_member);
     hp_weight *from_root = HP_NEW(hp_weight, order.len);
     for (uint32_t cycle = 0; cycle < cycles.count; cycle++) {
         uint32_t start = cycles.starts[cycle], end = cycles.starts[cycle + 1];
         for (uint32_t i = start; i < end; i++)
             from_root[i] = hp_most_from_root(p, cycles.functions[i]);
         if (end - start > 1)
-            cap_cycle(r, &cycles, cycle, from_root);
+            cap_cycle(set, &cycles, cycle, from_root);
         hp_weight moved = INFINITY;
         for (int left = end - start > 1 ? MAX_SWEEPS : 1; left && moved > p->total * SETTLED;
              left--) {
             moved = 0;
             for (uint32_t i = start; i < end; i++)
-                moved = fmax(moved, settle(r, cycles.functions[i], from_root[i]));
+                moved = fmax(moved, settle(set, cycles.functions[i], from_root[i]));
         }
     }
     free(from_root);
@@ -157,12 +157,12 @@ static void bound_functions(struct hp_function_set *r) {
 }
 
 /* An edge's time while no member is above its caller. */
-static struct hp_cost outermost(const struct hp_function_set *r, const struct hp_edge *edge) {
+static struct hp_cost outermost(const struct hp_function_set *set, const struct hp_edge *edge) {
     hp_function_id caller = edge->caller;
     return (struct hp_cost){
-        .low = fmax(edge->total - r->profile->rounding - r->most_beneath[caller], 0),
-        .value = edge->total * (1 - r->fraction_beneath[caller]),
-        .high = least(hp_edge_most(r->profile, edge), r->most_outside[caller]),
+        .low = fmax(edge->total - set->profile->rounding - set->most_beneath[caller], 0),
+        .value = edge->total * (1 - set->fraction_beneath[caller]),
+        .high = least(hp_edge_most(set->profile, edge), set->most_outside[caller]),
     };
 }
 
@@ -182,12 +182,12 @@ struct hp_cost hp_entry_cost(const struct hp_function_set *set, hp_function_id c
 }
 
 /* The time during which `f` is the outermost member on the stack. */
-static struct hp_cost entered_at(const struct hp_function_set *r, hp_function_id f) {
-    const struct hp_profile *p = r->profile;
+static struct hp_cost entered_at(const struct hp_function_set *set, hp_function_id f) {
+    const struct hp_profile *p = set->profile;
     struct hp_cost sum = {0};
     HP_EACH_CALLER (edge, p, f)
-        if (!r->is_member[edge->caller])
-            add(&sum, outermost(r, edge));
+        if (!set->is_member[edge->caller])
+            add(&sum, outermost(set, edge));
     sum.value += hp_likely_from_root(p, f);
     sum.high += hp_most_from_root(p, f);
     sum.high = least(sum.high, hp_function_most(p, f));
@@ -196,14 +196,14 @@ static struct hp_cost entered_at(const struct hp_function_set *r, hp_function_id
 }
 
 /* Own times stay sound when inclusive ones do not, and they cannot add up past the total. */
-static hp_weight own_time_beneath(const struct hp_function_set *r) {
+static hp_weight own_time_beneath(const struct hp_function_set *set) {
     hp_weight sum = 0;
-    for (hp_function_id f = 0; f < r->profile->functions.len; f++)
-        sum += fmax(r->profile->functions.at[f].self, 0) * r->fraction_beneath[f];
+    for (hp_function_id f = 0; f < set->profile->functions.len; f++)
+        sum += fmax(set->profile->functions.at[f].self, 0) * set->fraction_beneath[f];
     return sum;
 }
 
-void hp_bound_by_edges(struct hp_function_set *set) {
+void hp_measure_edges(struct hp_function_set *set) {
     const struct hp_profile *p = set->profile;
     bound_functions(set);
     struct hp_cost sum = {0};
@@ -227,8 +227,16 @@ void hp_bound_by_edges(struct hp_function_set *set) {
     }
 }
 
-struct hp_cost hp_edge_cost_within(const struct hp_function_set *outer,
-                                   const struct hp_function_set *inner) {
+struct hp_cost hp_called_by_several_in_edges(const struct hp_profile *p, hp_function_id f,
+                                             hp_weight sum, hp_weight largest, hp_weight lost) {
+    (void)lost;
+    bool overlaps = p->functions.at[f].calls > p->functions.at[f].primitive_calls;
+    return hp_cost_between(p, overlaps ? largest : sum, sum, sum);
+}
+
+struct hp_cost hp_within_edges(const struct hp_function_set *outer,
+                               const struct hp_function_set *inner, const hp_ids *shared) {
+    (void)shared;
     const struct hp_profile *p = outer->profile;
     struct hp_cost sum = {0};
     hp_weight largest = 0;

@@ -1,17 +1,18 @@
-/* What caller edges prove about a region. docs/bounds.md gives the reasoning. */
+/* What caller edges prove about a set. docs/bounds.md gives the reasoning. */
 #ifndef HP_ANALYZE_BOUNDS_EDGES_H
 #define HP_ANALYZE_BOUNDS_EDGES_H
 
 #include "analyze/bounds/cost.h"
 
-/* Fills the region's cost and its three arrays. */
-void hp_bound_by_edges(struct hp_function_set *set);
+/* See struct hp_evidence_table. Measuring fills the set's three arrays too. */
+void hp_measure_edges(struct hp_function_set *set);
+struct hp_cost hp_within_edges(const struct hp_function_set *outer,
+                               const struct hp_function_set *inner, const hp_ids *shared);
+struct hp_cost hp_called_by_several_in_edges(const struct hp_profile *p, hp_function_id f,
+                                             hp_weight sum, hp_weight largest, hp_weight lost);
 
-struct hp_cost hp_edge_cost_within(const struct hp_function_set *outer,
-                                   const struct hp_function_set *inner);
-
-/* The part of the region's cost that `caller`, which is not a member, enters directly.
- * The value is a raw estimate: over all callers these need not add up to the region's. */
+/* The part of the set's cost that `caller`, which is not a member, enters directly.
+ * The value is a raw estimate: over all callers these need not add up to the set's. */
 struct hp_cost hp_entry_cost(const struct hp_function_set *set, hp_function_id caller);
 
 /* The most time that a function can have spent called by no function that the profile lists. */

@@ -1,4 +1,4 @@
-/* Estimates, from edges alone, through which callers a region's time was reached: each function
+/* Estimates, from edges alone, through which callers a set's time was reached: each function
  * passes its part on to its callers in proportion to their edges. */
 #ifndef HP_ANALYZE_BOUNDS_UPFLOW_H
 #define HP_ANALYZE_BOUNDS_UPFLOW_H

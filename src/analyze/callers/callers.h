@@ -1,34 +1,29 @@
-/* The lists that say who causes a category's cost and what it is made of. */
+/* Who causes the cost of a set of functions. */
 #ifndef HP_ANALYZE_CALLERS_CALLERS_H
 #define HP_ANALYZE_CALLERS_CALLERS_H
 
-#include "analyze/analysis.h"
+#include "analyze/callers/function_cost.h"
 #include "analyze/callers/ownership.h"
 
-/* Each fills `blame`, `origins` and `path`: one from stacks or call trees, one from edges. */
-void hp_blame_by_stacks(struct hp_category *category, const struct hp_context *context);
-void hp_blame_by_edges(struct hp_category *category, const struct hp_context *context);
+struct hp_callers {
+    hp_function_costs blame;   /* the functions that call into the set */
+    hp_function_costs origins; /* the nearest functions of the user's above it */
+    hp_function_costs path;    /* from the first blamed function outwards, while that is proven */
+};
 
-/* Fills `blame` for a flat profile whose edges have only counts. */
-void hp_blame_by_counts(struct hp_category *category);
+struct hp_callers hp_find_callers(const struct hp_function_set *set,
+                                  const struct hp_context *context);
 
-/* Fills `inside`, `outer_calls` and `calls`. */
-void hp_look_inside(struct hp_category *category, const struct hp_context *context);
-
-/* Everything above, as the evidence allows, for a category that has its region. */
-void hp_examine(struct hp_category *category, const struct hp_context *context);
-
-static inline struct hp_function_cost hp_function_cost(hp_function_id function,
-                                                       struct hp_cost cost) {
-    return (struct hp_function_cost){
-        .function = function, .cost = cost, .calls = NAN, .next = HP_NONE};
-}
+/* The same for each kind of evidence. A table has call trees, or edges with only counts. */
+void hp_callers_in_stacks(const struct hp_function_set *set, const struct hp_context *context,
+                          struct hp_callers *callers);
+void hp_callers_in_edges(const struct hp_function_set *set, const struct hp_context *context,
+                         struct hp_callers *callers);
+void hp_callers_in_rows(const struct hp_function_set *set, const struct hp_context *context,
+                        struct hp_callers *callers);
 
 /* By function: whether the search for an origin ends there. The caller frees it. */
 bool *hp_possible_origins(const struct hp_function_set *set, const struct hp_context *context);
-
-void hp_sort_function_costs(hp_function_costs *rows);
-void hp_function_costs_free(hp_function_costs *rows);
 
 /* A path ends here, or where the proven part falls below this fraction of where it began. */
 enum { HP_LONGEST_PATH = 24 };

@@ -5,7 +5,7 @@
 
 enum { REACH_SWEEPS = 6 };
 
-/* The portions, and whatever came from no listed caller, share the category's cost between them.
+/* The rows, and whatever came from no listed caller, share the set's cost between them.
  * So each has at least what the others cannot have, and at most what they must leave. */
 static void reconcile(hp_function_costs *rows, const struct hp_function_set *set,
                       hp_weight unlisted) {
@@ -33,10 +33,10 @@ static hp_weight entered_from_root(const struct hp_function_set *set) {
     return sum;
 }
 
-/* A portion for each function that calls a member, with its calls and its heaviest callee. */
+/* A row for each function that calls a member, with its calls and its heaviest callee. */
 static hp_function_costs direct_callers(const struct hp_function_set *set) {
     const struct hp_profile *p = set->profile;
-    hp_function_costs callers = {0};
+    hp_function_costs direct = {0};
     for (hp_function_id f = 0; f < p->functions.len; f++) {
         struct hp_function_cost row = hp_function_cost(f, (struct hp_cost){0});
         hp_weight heaviest = 0;
@@ -51,27 +51,27 @@ static hp_function_costs direct_callers(const struct hp_function_set *set) {
             }
         }
         if (row.next != HP_NONE)
-            HP_PUSH(callers, row);
+            HP_PUSH(direct, row);
     }
-    return callers;
+    return direct;
 }
 
-static void find_blame(struct hp_category *category) {
-    const struct hp_profile *p = category->set.profile;
-    hp_function_costs callers = direct_callers(&category->set);
-    HP_EACH (caller, callers) {
-        caller->cost = hp_entry_cost(&category->set, caller->function);
+static void find_blame(const struct hp_function_set *set, struct hp_callers *callers) {
+    const struct hp_profile *p = set->profile;
+    hp_function_costs direct = direct_callers(set);
+    HP_EACH (caller, direct) {
+        caller->cost = hp_entry_cost(set, caller->function);
         /* Across threads, a lock that one waits for seems to call whatever another runs. */
         bool false_edge =
             (p->traits & HP_THREADS_MIXED) && hp_kind_of(p, caller->function) == HP_BUILTIN;
         if (caller->cost.high > 0 && !false_edge)
-            HP_PUSH(category->blame, *caller);
+            HP_PUSH(callers->blame, *caller);
     }
-    free(callers.at);
-    reconcile(&category->blame, &category->set, entered_from_root(&category->set));
+    free(direct.at);
+    reconcile(&callers->blame, set, entered_from_root(set));
 }
 
-/* By function: the most time in which it leads to the region with no stop in between. */
+/* By function: the most time in which it leads to the set with no stop in between. */
 static hp_weight *bound_reach(const struct hp_function_set *set, const bool *stops,
                               const hp_ids *order) {
     const struct hp_profile *p = set->profile;
@@ -116,8 +116,8 @@ static hp_function_id heaviest_way(const struct hp_profile *p, const struct hp_u
     return best ? best->callee : HP_NONE;
 }
 
-static void find_origins(struct hp_category *category, const struct hp_context *context) {
-    const struct hp_function_set *set = &category->set;
+static void find_origins(const struct hp_function_set *set, const struct hp_context *context,
+                         struct hp_callers *callers) {
     const struct hp_profile *p = set->profile;
     bool *stops = hp_possible_origins(set, context);
     struct hp_upflow flow = hp_upflow_new(set, stops);
@@ -129,12 +129,12 @@ static void find_origins(struct hp_category *category, const struct hp_context *
                                    HP_BOUNDED};
             struct hp_function_cost origin = hp_function_cost(f, cost);
             origin.next = heaviest_way(p, &flow, f);
-            HP_PUSH(category->origins, origin);
+            HP_PUSH(callers->origins, origin);
         } else if (reach[f] > 0) {
             unlisted += fmin(reach[f], hp_most_from_root(p, f));
         }
     }
-    reconcile(&category->origins, set, unlisted);
+    reconcile(&callers->origins, set, unlisted);
     free(reach);
     hp_upflow_free(&flow);
     free(stops);
@@ -148,19 +148,18 @@ static bool is_on_path(const hp_function_costs *path, hp_function_id f) {
 }
 
 /* The heaviest caller must have whatever all other callers together cannot have. */
-static void find_path(struct hp_category *category) {
-    const struct hp_function_set *set = &category->set;
+static void find_path(const struct hp_function_set *set, struct hp_callers *callers) {
     const struct hp_profile *p = set->profile;
-    struct hp_function_cost step = category->blame.at[0];
+    struct hp_function_cost step = callers->blame.at[0];
     hp_weight needed = step.cost.value * HP_PATH_FRACTION;
-    while (step.cost.low > needed && category->path.len < HP_LONGEST_PATH) {
-        HP_PUSH(category->path, step);
+    while (step.cost.low > needed && callers->path.len < HP_LONGEST_PATH) {
+        HP_PUSH(callers->path, step);
         const struct hp_edge *best = NULL;
         hp_weight all = hp_most_from_root(p, step.function), heaviest = 0;
         HP_EACH_CALLER (edge, p, step.function) {
             hp_weight time = fmin(hp_edge_most(p, edge), set->most_outside[edge->caller]);
             all += edge->caller == step.function ? 0 : time;
-            if (time > heaviest && !is_on_path(&category->path, edge->caller)) {
+            if (time > heaviest && !is_on_path(&callers->path, edge->caller)) {
                 best = edge;
                 heaviest = time;
             }
@@ -177,22 +176,30 @@ static void find_path(struct hp_category *category) {
     }
 }
 
-void hp_blame_by_edges(struct hp_category *category, const struct hp_context *context) {
-    find_blame(category);
-    if (!category->blame.len)
+void hp_callers_in_edges(const struct hp_function_set *set, const struct hp_context *context,
+                         struct hp_callers *callers) {
+    find_blame(set, callers);
+    if (!callers->blame.len)
         return;
-    find_origins(category, context);
-    find_path(category);
+    find_origins(set, context, callers);
+    find_path(set, callers);
 }
 
-void hp_blame_by_counts(struct hp_category *category) {
-    const struct hp_function_set *set = &category->set;
+static void blame_by_counts(const struct hp_function_set *set, struct hp_callers *callers) {
     const struct hp_profile *p = set->profile;
-    category->blame = direct_callers(set);
-    bool alone = category->blame.len == 1 && !(p->traits & HP_PARTIAL);
+    callers->blame = direct_callers(set);
+    bool alone = callers->blame.len == 1 && !(p->traits & HP_PARTIAL);
     HP_EACH (f, set->members)
         alone = alone && p->first_in[*f] < p->first_in[*f + 1];
-    HP_EACH (caller, category->blame)
+    HP_EACH (caller, callers->blame)
         caller->cost = alone ? set->cost : hp_cost_seen(p, 0, 0);
-    hp_sort_function_costs(&category->blame);
+    hp_sort_function_costs(&callers->blame);
+}
+
+void hp_callers_in_rows(const struct hp_function_set *set, const struct hp_context *context,
+                        struct hp_callers *callers) {
+    if (set->profile->nodes.len > 1)
+        hp_callers_in_stacks(set, context, callers);
+    else
+        blame_by_counts(set, callers);
 }

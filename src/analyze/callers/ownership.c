@@ -55,21 +55,22 @@ static bool is_users_file(struct hp_str file, const hp_names *app, bool packages
 }
 
 static bool find_standing(const struct hp_profile *p, const hp_names *app, bool packages_too,
-                          enum hp_standing *standing) {
+                          struct hp_context *context) {
     uint8_t *of_file = HP_NEW(uint8_t, p->strings.strings.len);
     bool any = false;
     for (hp_function_id f = 0; f < p->functions.len; f++) {
-        if (hp_kind_of(p, f) != HP_PYTHON || hp_is_comprehension(p, f))
+        if (hp_kind_of(p, f) != HP_PYTHON)
             continue;
         uint8_t *known = &of_file[p->functions.at[f].key.file];
         if (*known == UNDECIDED)
             *known = is_users_file(hp_file_of(p, f), app, packages_too) ? YES : NO;
-        if (*known == NO)
+        context->yours[f] = *known == YES && !packages_too;
+        if (*known == NO || hp_is_comprehension(p, f))
             continue;
         bool wraps =
             hp_glob("wrapper|*_wrapper|wrapper_*|wrapped*|_wrapped*|inner|_inner|decorated*",
                     hp_bare_name(p, f));
-        standing[f] = wraps ? HP_USERS_WRAPPER : HP_USERS;
+        context->standing[f] = wraps ? HP_USERS_WRAPPER : HP_USERS;
         any = true;
     }
     free(of_file);
@@ -86,13 +87,14 @@ static bool was_stripped(const struct hp_profile *p) {
 
 struct hp_context hp_context_new(const struct hp_profile *p, const hp_names *app) {
     struct hp_context context = {hp_roles(p), HP_NEW(enum hp_standing, p->functions.len),
-                                 .lost = hp_lost_weight(p)};
-    if ((!app->len && was_stripped(p)) || !find_standing(p, app, false, context.standing))
-        context.packages_stand_in = find_standing(p, app, true, context.standing);
+                                 HP_NEW(bool, p->functions.len), .lost = hp_lost_weight(p)};
+    if ((!app->len && was_stripped(p)) || !find_standing(p, app, false, &context))
+        context.packages_stand_in = find_standing(p, app, true, &context);
     return context;
 }
 
 void hp_context_free(struct hp_context *context) {
     free(context->roles);
     free(context->standing);
+    free(context->yours);
 }

@@ -14,6 +14,7 @@ enum hp_standing {
 struct hp_context {
     enum hp_role *roles;
     enum hp_standing *standing;
+    bool *yours; /* by function: in one of the user's own files, comprehensions included */
     bool packages_stand_in; /* nothing is the user's, so all outside the standard library counts */
     hp_weight lost;         /* see hp_lost_weight */
 };

@@ -4,7 +4,7 @@
 #include "analyze/bounds/upflow.h"
 #include "rules/plumbing.h"
 
-/* With this floor there are at most 200 routes, however dense the graph is. */
+/* With this floor there are at most 200 paths, however dense the graph is. */
 static const double SMALLEST = 0.005;
 
 static int by_cost(const void *left, const void *right) {
@@ -15,8 +15,8 @@ static int by_cost(const void *left, const void *right) {
                  : memcmp(a->functions.at, b->functions.at, a->functions.len * sizeof(uint32_t));
 }
 
-/* Stacks that differ only in their lines, or in plumbing, are one route. */
-static void paths_in_stacks(const struct hp_function_set *set, hp_call_paths *paths) {
+/* Stacks that differ only in their lines, or in plumbing, are one path. */
+void hp_paths_in_stacks(const struct hp_function_set *set, struct hp_call_paths *paths) {
     const struct hp_profile *p = set->profile;
     struct step {
         uint32_t outer;
@@ -93,7 +93,7 @@ static bool extend(const struct hp_function_set *set, const struct hp_upflow *fl
     return all->len > before;
 }
 
-static void paths_in_edges(const struct hp_function_set *set, hp_call_paths *paths) {
+void hp_paths_in_edges(const struct hp_function_set *set, struct hp_call_paths *paths) {
     struct hp_upflow flow = hp_upflow_new(set, NULL);
     branches all = {0};
     HP_EACH (f, set->members)
@@ -114,17 +114,14 @@ static void paths_in_edges(const struct hp_function_set *set, hp_call_paths *pat
     hp_upflow_free(&flow);
 }
 
-hp_call_paths hp_heaviest_paths(const struct hp_function_set *set) {
-    hp_call_paths paths = {0};
-    if (set->profile->measure.evidence == HP_EDGES)
-        paths_in_edges(set, &paths);
-    else
-        paths_in_stacks(set, &paths);
+struct hp_call_paths hp_heaviest_paths(const struct hp_function_set *set) {
+    struct hp_call_paths paths = {0};
+    hp_evidence(set->profile)->find_paths(set, &paths);
     HP_SORT(paths, by_cost);
     return paths;
 }
 
-void hp_call_paths_free(hp_call_paths *paths) {
+void hp_call_paths_free(struct hp_call_paths *paths) {
     HP_EACH (path, *paths)
         free(path->functions.at);
     free(paths->at);

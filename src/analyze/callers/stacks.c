@@ -1,7 +1,7 @@
 /* Callers, read off the stacks. */
 #include "analyze/callers/callers.h"
 
-/* One entry into the category, and how far up its stack the search has come. */
+/* One entry into the set, and how far up its stack the search has come. */
 struct climb {
     hp_node_id node, below;
     hp_weight weight;
@@ -34,9 +34,9 @@ static void vote_free(struct vote *v) {
     free(v->best);
 }
 
-static hp_function_costs tally(const struct hp_category *category, const struct hp_context *context,
+static hp_function_costs tally(const struct hp_function_set *set, const struct hp_context *context,
                                const climbs *all) {
-    const struct hp_profile *p = category->set.profile;
+    const struct hp_profile *p = set->profile;
     hp_function_costs rows = {0};
     uint32_t *index = hp_new_ids(p->functions.len);
     struct vote lines = {.best = HP_NEW(hp_weight, p->functions.len)};
@@ -57,8 +57,7 @@ static hp_function_costs tally(const struct hp_category *category, const struct 
         row->next = leads(&callees, f, next, climb->weight) ? next : row->next;
     }
     HP_EACH (row, rows)
-        row->cost =
-            hp_cost_part_of(hp_cost_seen(p, row->cost.value, context->lost), category->set.cost);
+        row->cost = hp_cost_part_of(hp_cost_seen(p, row->cost.value, context->lost), set->cost);
     hp_sort_function_costs(&rows);
     vote_free(&callees);
     vote_free(&lines);
@@ -90,13 +89,13 @@ static struct climb *nearest_users(const struct hp_profile *p, const bool *stops
     return nearest;
 }
 
-static void find_origins(struct hp_category *category, const struct hp_context *context,
-                         const climbs *callers) {
-    const struct hp_profile *p = category->set.profile;
-    bool *stops = hp_possible_origins(&category->set, context);
+static void find_origins(const struct hp_function_set *set, const struct hp_context *context,
+                         const climbs *direct, struct hp_callers *callers) {
+    const struct hp_profile *p = set->profile;
+    bool *stops = hp_possible_origins(set, context);
     struct climb *nearest = nearest_users(p, stops);
     climbs origins = {0};
-    HP_EACH (caller, *callers) {
+    HP_EACH (caller, *direct) {
         struct climb origin = *caller;
         if (caller->node != HP_ROOT && !stops[p->nodes.at[caller->node].function]) {
             origin = nearest[caller->node];
@@ -104,27 +103,26 @@ static void find_origins(struct hp_category *category, const struct hp_context *
         }
         HP_PUSH(origins, origin);
     }
-    category->origins = tally(category, context, &origins);
+    callers->origins = tally(set, context, &origins);
     free(origins.at);
     free(nearest);
     free(stops);
 }
 
 /* Follows the heaviest caller outwards, keeping only the stacks that go that way. */
-static void find_path(struct hp_category *category, const struct hp_context *context,
-                      climbs *stacks) {
-    const struct hp_profile *p = category->set.profile;
-    while (category->path.len < HP_LONGEST_PATH) {
-        hp_function_costs callers = tally(category, context, stacks);
-        bool goes_on =
-            callers.len && context->roles[callers.at[0].function] == HP_WORK &&
-            callers.at[0].cost.value >= category->blame.at[0].cost.value * HP_PATH_FRACTION;
+static void find_path(const struct hp_function_set *set, const struct hp_context *context,
+                      climbs *stacks, struct hp_callers *callers) {
+    const struct hp_profile *p = set->profile;
+    while (callers->path.len < HP_LONGEST_PATH) {
+        hp_function_costs above = tally(set, context, stacks);
+        bool goes_on = above.len && context->roles[above.at[0].function] == HP_WORK &&
+                       above.at[0].cost.value >= callers->blame.at[0].cost.value * HP_PATH_FRACTION;
         if (goes_on)
-            HP_PUSH(category->path, callers.at[0]);
-        free(callers.at);
+            HP_PUSH(callers->path, above.at[0]);
+        free(above.at);
         if (!goes_on)
             return;
-        hp_function_id f = category->path.at[category->path.len - 1].function;
+        hp_function_id f = callers->path.at[callers->path.len - 1].function;
         size_t kept = 0;
         HP_EACH (climb, *stacks) {
             if (p->nodes.at[climb->node].function != f)
@@ -137,17 +135,18 @@ static void find_path(struct hp_category *category, const struct hp_context *con
     }
 }
 
-void hp_blame_by_stacks(struct hp_category *category, const struct hp_context *context) {
-    const struct hp_profile *p = category->set.profile;
-    climbs callers = {0};
-    HP_EACH (entry, category->set.entries) {
+void hp_callers_in_stacks(const struct hp_function_set *set, const struct hp_context *context,
+                          struct hp_callers *callers) {
+    const struct hp_profile *p = set->profile;
+    climbs direct = {0};
+    HP_EACH (entry, set->entries) {
         struct climb climb = {.node = *entry, .weight = p->nodes.at[*entry].total};
         step_to_caller(p, context, &climb);
-        HP_PUSH(callers, climb);
+        HP_PUSH(direct, climb);
     }
-    category->blame = tally(category, context, &callers);
-    find_origins(category, context, &callers);
-    if (category->blame.len)
-        find_path(category, context, &callers);
-    free(callers.at);
+    callers->blame = tally(set, context, &direct);
+    find_origins(set, context, &direct, callers);
+    if (callers->blame.len)
+        find_path(set, context, &direct, callers);
+    free(direct.at);
 }

@@ -21,7 +21,7 @@ static hp_native_shares split_by_own_time(const struct hp_profile *p, const hp_i
         for (hp_node_id n = *top; n < p->nodes.at[*top].end; n++)
             if (p->nodes.at[n].self > 0)
                 own[hp_real_function(p, n)] += p->nodes.at[n].self;
-    if (p->measure.evidence == HP_FLAT)
+    if (!hp_evidence(p)->shows_all)
         HP_EACH (f, *members)
             own[*f] = fmax(own[*f], p->functions.at[*f].self);
     for (hp_function_id f = 0; f < p->functions.len; f++)
@@ -74,30 +74,31 @@ static double share_of(const struct hp_diagnosis *d, const char *name, bool high
 /* Pickling shows in both kinds of profile, unless the interpreter has lost its symbols. */
 static const char *disagreement(const struct hp_diagnosis *python,
                                 const struct hp_diagnosis *native) {
-    static const char *const seen_by_both[] = {"pickle", "unpickle"};
     if (!hp_runs_python(native->profile))
         return "no Python runs in the native one";
     bool has_symbols = hp_share(native->profile, hp_unresolved_weight(native->profile)) < 0.2;
-    for (size_t i = 0; i < HP_COUNT(seen_by_both); i++) {
-        const char *name = seen_by_both[i];
-        if ((share_of(native, name, false) > 0.2 && share_of(python, name, true) < 0.01 &&
-             python->profile->measure.method == HP_TRACED) ||
-            (share_of(python, name, false) > 0.2 && !hp_category_named(native, name) &&
-             has_symbols))
-            return "one is full of pickling and the other is not";
-    }
+    const char *one_sided = "one is full of pickling and the other is not";
+    HP_EACH (c, native->categories)
+        if (c->traits->seen_by_tracer && share_of(native, c->name, false) > 0.2 &&
+            share_of(python, c->name, true) < 0.01 && python->profile->measure.method == HP_TRACED)
+            return one_sided;
+    HP_EACH (c, python->categories)
+        if (c->traits->seen_by_tracer && share_of(python, c->name, false) > 0.2 &&
+            !hp_category_named(native, c->name) && has_symbols)
+            return one_sided;
     return NULL;
 }
 
-struct hp_profile *hp_combine(struct hp_analysis *analysis) {
+struct hp_profile *hp_combine(const hp_diagnoses *diagnoses, hp_combination *combined,
+                              hp_warnings *warnings) {
     const struct hp_diagnosis *python = NULL, *native = NULL;
-    HP_EACH (d, analysis->diagnoses) {
+    HP_EACH (d, *diagnoses) {
         enum hp_method method = d->profile->measure.method;
         if (method != HP_TRACED && method != HP_SAMPLED)
             continue;
         if (is_native_profile(d->profile))
             native = native ? native : d;
-        else if (!python || python->profile->measure.evidence == HP_FLAT)
+        else if (!python || !hp_evidence(python->profile)->shows_all)
             python = d;
     }
     if (!python || !native)
@@ -111,11 +112,11 @@ struct hp_profile *hp_combine(struct hp_analysis *analysis) {
         row.shares =
             split_by_own_time(native->profile, &set->entries, &set->members, set->cost.value);
         add_builtins(&row);
-        HP_PUSH(analysis->combined, row);
+        HP_PUSH(*combined, row);
     }
     const char *reason = disagreement(python, native);
     if (reason) {
-        hp_warn(&analysis->warnings, "different-programs",
+        hp_warn(warnings, "different-programs",
                 "the two recordings seem to be of different programs (%s); hotpickle record "
                 "--native makes both from one run",
                 reason);

@@ -124,7 +124,7 @@ static void add_twigs(struct grafting *g, const struct hp_diagnosis *python) {
         }
         /* Beneath exec or an import runs any code at all, so only a codec's callbacks are alike. */
         const char *category = python->category_of[piece.host];
-        if (category && strcmp(category, "import") != 0)
+        if (category && !hp_traits_of(category)->runs_modules)
             HP_EACH_CALLEE (edge, g->python, piece.host)
                 if (hp_kind_of(g->python, edge->callee) == HP_PYTHON &&
                     edge->self >= g->python->total * 0.001 && g->sums[false][edge->callee] == 0)
@@ -162,7 +162,7 @@ static struct hp_profile *attach(const struct hp_profile *python, const struct h
 }
 
 struct hp_profile *hp_graft(const struct hp_diagnosis *python, const struct hp_diagnosis *native) {
-    if (python->profile->measure.evidence != HP_EDGES || native->profile->nodes.len == 1)
+    if (!hp_evidence(python->profile)->has_timed_edges || native->profile->nodes.len == 1)
         return NULL;
     struct grafting g = {
         .python = python->profile,

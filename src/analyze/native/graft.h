@@ -2,7 +2,7 @@
 #ifndef HP_ANALYZE_NATIVE_GRAFT_H
 #define HP_ANALYZE_NATIVE_GRAFT_H
 
-#include "analyze/analysis.h"
+#include "analyze/diagnosis.h"
 
 /* The native functions that implement a builtin, or that a Python function hides from cProfile.
  * The caller frees `.at`. */

@@ -96,8 +96,7 @@ static double *copy_edges(struct hp_copier *c, const struct hp_function_set *set
     return dropped;
 }
 
-static void estimate_from_edges(struct hp_copier *c, const struct hp_function_set *set,
-                                bool within) {
+void hp_keep_edges(struct hp_copier *c, const struct hp_function_set *set, bool within) {
     const struct hp_profile *p = c->from;
     struct hp_upflow flow = hp_upflow_new(set, NULL);
     double *dropped = copy_edges(c, set, &flow, within);
@@ -120,18 +119,20 @@ static void estimate_from_edges(struct hp_copier *c, const struct hp_function_se
     hp_upflow_free(&flow);
 }
 
+void hp_keep_stacks(struct hp_copier *c, const struct hp_function_set *set, bool within) {
+    copy_stacks(c, &set->entries, within);
+}
+
+void hp_keep_rows(struct hp_copier *c, const struct hp_function_set *set, bool within) {
+    const struct hp_profile *p = c->from;
+    HP_EACH (row, p->rows)
+        if (set->is_member[p->frames.at[row->frame].function] == within)
+            hp_copy_row(c, row, 1);
+    c->into->total = p->total;
+}
+
 struct hp_profile *hp_keep_set(const struct hp_function_set *set, bool within) {
-    const struct hp_profile *p = set->profile;
-    struct hp_copier c = hp_copier_new(hp_profile_new_like(p), p);
-    if (p->measure.evidence == HP_EDGES) {
-        estimate_from_edges(&c, set, within);
-    } else if (p->measure.evidence == HP_STACKS) {
-        copy_stacks(&c, &set->entries, within);
-    } else {
-        HP_EACH (row, p->rows)
-            if (set->is_member[p->frames.at[row->frame].function] == within)
-                hp_copy_row(&c, row, 1);
-        c.into->total = p->total;
-    }
+    struct hp_copier c = hp_copier_new(hp_profile_new_like(set->profile), set->profile);
+    hp_evidence(set->profile)->keep(&c, set, within);
     return finished(&c);
 }

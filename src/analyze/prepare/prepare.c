@@ -1,9 +1,9 @@
 #include "analyze/prepare/prepare.h"
 
-#include "analyze/flaws.h"
 #include "analyze/prepare/filter.h"
 #include "analyze/prepare/restack.h"
 #include "model/merge.h"
+#include "model/path.h"
 #include "rules/classify.h"
 
 static void replace(struct hp_profile **p, struct hp_profile *by) {
@@ -14,7 +14,7 @@ static void replace(struct hp_profile **p, struct hp_profile *by) {
 /* Rows cannot prove that something is absent, so a flat profile keeps its total. */
 static struct hp_profile *emptied(const struct hp_profile *p) {
     struct hp_profile *empty = hp_profile_new_like(p);
-    empty->total = p->measure.evidence == HP_FLAT ? p->total : 0;
+    empty->total = hp_evidence(p)->shows_all ? 0 : p->total;
     empty->samples = NAN;
     hp_profile_finish(empty);
     return empty;
@@ -72,7 +72,7 @@ static bool keep_set(struct hp_loaded *loaded, const struct hp_filter *filter, b
             hp_select(*p, filter->rules, *pattern, &functions);
         if (functions.len) {
             matched++;
-            if ((*p)->measure.evidence == HP_FLAT)
+            if (!hp_evidence(*p)->shows_all)
                 hp_warn(&loaded->warnings, "partial",
                         "this input has no stacks, so --%s only hides rows",
                         within ? "focus" : "ignore");
@@ -88,12 +88,27 @@ static bool keep_set(struct hp_loaded *loaded, const struct hp_filter *filter, b
     return matched || match_nothing(loaded, filter, within, first, err);
 }
 
+/* From 3.12, cProfile feeds every thread into one stack, which leaves impossible edges. */
+static bool threads_are_mixed(const struct hp_profile *p) {
+    if (p->measure.method != HP_TRACED)
+        return false;
+    HP_EACH (function, p->functions)
+        if (function->calls > 0 && function->primitive_calls == 0)
+            return true;
+    HP_EACH (edge, p->edges)
+        if (edge->calls == 0 ||
+            (hp_str_is(hp_name_of(p, edge->callee), "_bootstrap") &&
+             hp_str_is(hp_path_base(hp_file_of(p, edge->callee)), "threading.py")))
+            return true;
+    return false;
+}
+
 bool hp_prepare(struct hp_loaded *loaded, const struct hp_filter *filter, struct hp_error *err) {
     HP_EACH (p, loaded->profiles) {
         hp_profile_unify(p);
         hp_restack(p, !filter->keep_plumbing);
         hp_profile_finish(*p);
-        if (hp_threads_are_mixed(*p))
+        if (threads_are_mixed(*p))
             (*p)->traits |= HP_THREADS_MIXED;
     }
     return (!filter->commands.len || keep_commands(loaded, &filter->commands, err)) &&

@@ -1,5 +1,6 @@
 #include "analyze/prepare/restack.h"
 
+#include "analyze/bounds/evidence.h"
 #include "model/merge.h"
 #include "rules/plumbing.h"
 
@@ -32,7 +33,7 @@ static bool starts_thread(const struct hp_profile *p, hp_node_id n) {
  * inside the command's name, shows that it lost its way. */
 static bool starts_unknown(const struct hp_profile *p, hp_node_id n) {
     hp_node_id parent = p->nodes.at[n].parent;
-    return !(p->traits & HP_UNWOUND) && p->measure.evidence == HP_STACKS &&
+    return !(p->traits & HP_UNWOUND) && hp_evidence(p)->has_stacks &&
            (parent == HP_ROOT || p->nodes.at[parent].parent == HP_ROOT) &&
            hp_str_is(hp_name_of(p, function_at(p, n)), "[unknown]") &&
            (parent == HP_ROOT || (hp_kind_of(p, function_at(p, parent)) != HP_GAP &&
@@ -42,7 +43,7 @@ static bool starts_unknown(const struct hp_profile *p, hp_node_id n) {
 static uint8_t *find_treatments(const struct restacking *s, bool fold_plumbing) {
     const struct hp_profile *p = s->from;
     uint8_t *treatment = HP_NEW(uint8_t, p->nodes.len);
-    if ((p->traits & HP_UNWOUND) && p->measure.evidence == HP_STACKS)
+    if ((p->traits & HP_UNWOUND) && hp_evidence(p)->has_stacks)
         treatment[HP_ROOT] = BROKEN;
     for (hp_node_id n = 1; n < p->nodes.len; n++) {
         hp_function_id f = function_at(p, n);

@@ -2,7 +2,7 @@
 #ifndef HP_ANALYZE_SOURCE_SITE_H
 #define HP_ANALYZE_SOURCE_SITE_H
 
-#include "analyze/analysis.h"
+#include "analyze/diagnosis.h"
 
 /* Sets `site` on the first few blamed functions and origins of each category that matters, and
  * warns `source-changed`. The interpreter starts only if some source is on disk. */
@@ -12,6 +12,5 @@ void hp_find_sites(struct hp_diagnosis *d, const hp_names *source_roots, hp_warn
  * the executing line and needs no search. NULL when the source is not found. */
 struct hp_site *hp_site_new(const struct hp_profile *p, hp_function_id caller,
                             hp_function_id callee, uint32_t line, const hp_names *source_roots);
-void hp_site_free(struct hp_site *site);
 
 #endif

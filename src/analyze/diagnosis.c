@@ -1,0 +1,153 @@
+#include "analyze/diagnosis.h"
+
+#include "analyze/bounds/stacks.h"
+#include "rules/classify.h"
+
+const struct hp_category *hp_category_named(const struct hp_diagnosis *d, const char *name) {
+    HP_EACH (category, d->categories)
+        if (strcmp(category->name, name) == 0)
+            return category;
+    return NULL;
+}
+
+const struct hp_category *hp_leading_category(const struct hp_diagnosis *d) {
+    HP_EACH (category, d->categories)
+        if (hp_matters(category))
+            return category;
+    return NULL;
+}
+
+const struct hp_category *hp_idle_category(const struct hp_diagnosis *d) {
+    HP_EACH (category, d->categories)
+        if (category->traits->idle)
+            return category;
+    return NULL;
+}
+
+static int by_named_cost(const void *left, const void *right) {
+    const struct hp_named_cost *a = left, *b = right;
+    int order = HP_ORDER(b->cost.value, a->cost.value);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+static int by_category_cost(const void *left, const void *right) {
+    const struct hp_category *a = left, *b = right;
+    return by_named_cost(&(struct hp_named_cost){a->name, a->set.cost},
+                         &(struct hp_named_cost){b->name, b->set.cost});
+}
+
+static void add_cost(hp_named_costs *parts, const char *name, struct hp_cost cost) {
+    if (cost.value > 0)
+        HP_PUSH(*parts, {name, cost});
+}
+
+static void find_categories(struct hp_diagnosis *d, const struct hp_rules *rules) {
+    hp_classification classified = hp_classify(d->profile, d->matcher, rules);
+    HP_EACH (members, classified) {
+        if (members->part)
+            continue;
+        struct hp_category category =
+            hp_category_new(d->profile, members->category, &members->functions);
+        /* A thread that waits seems to call whatever the others run meanwhile. */
+        if ((d->profile->traits & HP_THREADS_MIXED) && category.traits->idle)
+            category.set.cost.value = category.set.cost.low;
+        HP_EACH (part, classified)
+            if (part->part && strcmp(part->category, members->category) == 0)
+                add_cost(&category.parts, part->part,
+                         hp_cost_within(&category.set, &part->functions));
+        HP_SORT(category.parts, by_named_cost);
+        hp_categories *list = category.traits->finding ? &d->topics : &d->categories;
+        if (category.set.cost.value > 0)
+            HP_PUSH(*list, category);
+        else
+            hp_category_free(&category);
+    }
+    hp_classification_free(&classified);
+    HP_SORT(d->categories, by_category_cost);
+    HP_SORT(d->topics, by_category_cost);
+}
+
+static void find_nested(struct hp_category *outer, const struct hp_diagnosis *d) {
+    HP_EACH (inner, d->categories)
+        if (strcmp(inner->name, outer->name) != 0)
+            add_cost(&outer->nested, inner->name, hp_set_within(&outer->set, &inner->set));
+    HP_SORT(outer->nested, by_named_cost);
+}
+
+struct hp_category hp_investigate(const struct hp_diagnosis *d,
+                                  const struct hp_analysis_options *options, const char *what) {
+    hp_ids functions = {0};
+    hp_select(d->profile, &options->rules, what, &functions);
+    struct hp_category category = hp_category_new(d->profile, what, &functions);
+    hp_examine(&category, &d->context);
+    find_nested(&category, d);
+    free(functions.at);
+    return category;
+}
+
+/* Takes sums indexed by string id, and frees them. Each may be up to `unseen` too low. */
+static hp_named_costs costs_by_name(const struct hp_profile *p, hp_weight *sums, hp_weight unseen) {
+    hp_named_costs parts = {0};
+    for (hp_string_id id = 1; id < p->strings.strings.len; id++)
+        if (sums[id] > 0)
+            add_cost(&parts, hp_string(p, id).at,
+                     hp_cost_between(p, sums[id], sums[id], sums[id] + unseen));
+    free(sums);
+    HP_SORT(parts, by_named_cost);
+    return parts;
+}
+
+static void split_by_owner(struct hp_diagnosis *d) {
+    const struct hp_profile *p = d->profile;
+    hp_weight *commands = HP_NEW(hp_weight, p->strings.strings.len);
+    hp_weight *modules = HP_NEW(hp_weight, p->strings.strings.len);
+    HP_EACH (row, p->rows)
+        commands[row->command] += fmax(row->self, 0);
+    if (hp_evidence(p)->has_stacks)
+        HP_EACH_CHILD (n, p, HP_ROOT)
+            if (hp_kind_of(p, p->nodes.at[n].function) == HP_GROUP)
+                commands[p->functions.at[p->nodes.at[n].function].key.name] += p->nodes.at[n].total;
+    HP_EACH (function, p->functions)
+        modules[function->key.module] += fmax(function->self, 0);
+    hp_weight unlisted = p->traits & HP_PARTIAL ? p->total : 0;
+    d->commands = costs_by_name(p, commands, unlisted);
+    d->modules = costs_by_name(p, modules, unlisted);
+    if (d->commands.len > 1)
+        HP_EACH (c, d->categories)
+            c->commands =
+                costs_by_name(p, hp_cost_by_command(&c->set), c->set.cost.high - c->set.cost.low);
+}
+
+struct hp_diagnosis hp_diagnose(const struct hp_profile *p,
+                                const struct hp_analysis_options *options) {
+    struct hp_diagnosis d = {p, hp_matcher_new(p), hp_context_new(p, &options->app),
+                             .category_of = HP_NEW(const char *, p->functions.len)};
+    d.origins_in_packages = d.context.packages_stand_in;
+    find_categories(&d, &options->rules);
+    HP_EACH (category, d.categories) {
+        hp_examine(category, &d.context);
+        find_nested(category, &d);
+        HP_EACH (f, category->set.members)
+            d.category_of[*f] = d.category_of[*f] ? d.category_of[*f] : category->name;
+    }
+    HP_EACH (topic, d.topics)
+        hp_examine(topic, &d.context);
+    split_by_owner(&d);
+    return d;
+}
+
+static void free_categories(hp_categories *categories) {
+    HP_EACH (category, *categories)
+        hp_category_free(category);
+    free(categories->at);
+}
+
+void hp_diagnosis_free(struct hp_diagnosis *d) {
+    free_categories(&d->categories);
+    free_categories(&d->topics);
+    free(d->category_of);
+    free(d->commands.at);
+    free(d->modules.at);
+    hp_context_free(&d->context);
+    hp_matcher_free(d->matcher);
+}

@@ -1,0 +1,50 @@
+/* Everything that is known about one profile. */
+#ifndef HP_ANALYZE_DIAGNOSIS_H
+#define HP_ANALYZE_DIAGNOSIS_H
+
+#include "analyze/category.h"
+#include "base/warning.h"
+#include "rules/match.h"
+
+struct hp_analysis_options {
+    struct hp_rules rules;
+    hp_names app;          /* path prefixes of the user's code */
+    hp_names source_roots; /* "DIR" or "RECORDED=DIR" */
+    bool find_sites;       /* look for source on disk */
+};
+
+typedef HP_VEC(struct hp_category) hp_categories;
+
+struct hp_diagnosis {
+    const struct hp_profile *profile;
+    struct hp_matcher *matcher;
+    struct hp_context context;
+    hp_categories categories;
+    hp_categories topics;             /* see struct hp_traits */
+    const char **category_of;         /* by function: the costliest category it is in, or NULL */
+    bool origins_in_packages;         /* no code of the user's was found, so packages stand in */
+    hp_named_costs commands, modules; /* own cost by command and by shared object */
+};
+
+typedef HP_VEC(struct hp_diagnosis) hp_diagnoses;
+
+/* Borrows the profile, which must be finished. */
+struct hp_diagnosis hp_diagnose(const struct hp_profile *p,
+                                const struct hp_analysis_options *options);
+void hp_diagnosis_free(struct hp_diagnosis *d);
+
+/* NULL when the profile has nothing of that category. */
+const struct hp_category *hp_category_named(const struct hp_diagnosis *d, const char *name);
+
+/* The costliest category that matters; NULL when none does. */
+const struct hp_category *hp_leading_category(const struct hp_diagnosis *d);
+
+/* The category of waiting; NULL when nothing waits. */
+const struct hp_category *hp_idle_category(const struct hp_diagnosis *d);
+
+/* Examines what a user names (see hp_select) as if it were a category, but without advice. It has
+ * no members if nothing matches. Release it with hp_category_free. */
+struct hp_category hp_investigate(const struct hp_diagnosis *d,
+                                  const struct hp_analysis_options *options, const char *what);
+
+#endif

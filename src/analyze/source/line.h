@@ -1,0 +1,19 @@
+/* A line of source on disk. */
+#ifndef HP_ANALYZE_SOURCE_LINE_H
+#define HP_ANALYZE_SOURCE_LINE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct hp_site {
+    char *path; /* as found here, after --source-root */
+    uint32_t line;
+    char *code;      /* without its indentation */
+    uint32_t others; /* further lines of the function that could be the call */
+    bool changed;    /* the file differs from the one that was recorded */
+};
+
+/* Accepts NULL. */
+void hp_site_free(struct hp_site *site);
+
+#endif
