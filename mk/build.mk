@@ -13,7 +13,7 @@ LIBS = $(PYTHON_LIBS) -lz -lm -ldl
 python_flags_for = $(if $(filter src/python/%,$1),$(PYTHON_CFLAGS))
 
 SOURCES := $(sort $(shell find src -name '*.c'))
-ASSETS := $(sort $(wildcard src/python/scripts/*.py $(addprefix src/report/page/viewer/*.,js css html)))
+ASSETS := $(sort $(wildcard src/*/scripts/*.py $(addprefix src/report/page/viewer/*.,js css html)))
 CLI_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter src/cli/%,$(SOURCES)))
 LIB_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/%,$(SOURCES))) $(BUILD)/assets.o
 

@@ -2,7 +2,7 @@
 
 C_FILES = $(sort $(shell find docs include src tests -name '*.[ch]'))
 C_CHECKED = $(patsubst %.c,$(BUILD)/lint/%.checked,$(filter %.c,$(C_FILES)))
-SCRIPTS = $(wildcard src/python/scripts/*.py)
+SCRIPTS = $(wildcard src/*/scripts/*.py)
 
 .PHONY: lint lint-format lint-c lint-python lint-viewer
 lint:

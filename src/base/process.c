@@ -1,10 +1,24 @@
 #include "base/process.h"
 
+#include "base/buffer.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+bool hp_is_on_path(const char *name) {
+    const char *path = getenv("PATH");
+    bool found = false;
+    for (struct hp_str rest = hp_str(path ? path : ""); rest.len && !found;) {
+        struct hp_str directory = hp_str_field(&rest, ':');
+        char *program = hp_format("%.*s/%s", HP_STR_ARG(directory), name);
+        found = directory.len && access(program, X_OK) == 0;
+        free(program);
+    }
+    return found;
+}
 
 pid_t hp_spawn(const char *const argv[], const int fds[3]) {
     posix_spawn_file_actions_t actions;

@@ -2,7 +2,10 @@
 #ifndef HP_BASE_PROCESS_H
 #define HP_BASE_PROCESS_H
 
+#include <stdbool.h>
 #include <sys/types.h>
+
+bool hp_is_on_path(const char *name);
 
 /* Looks argv[0] up on PATH. Each of `fds` becomes the child's standard input, output and error;
  * -1 keeps ours. Returns the child, or -1 with errno set. */

@@ -1,5 +1,6 @@
 #include "cli/programs.h"
 
+#include "base/process.h"
 #include "model/path.h"
 #include "python/interpreter.h"
 
@@ -10,14 +11,6 @@ static bool holds(struct hp_str directory, const char *name, int mode) {
     bool found = directory.len && access(path, mode) == 0;
     free(path);
     return found;
-}
-
-bool cli_is_on_path(const char *name) {
-    const char *path = getenv("PATH");
-    for (struct hp_str rest = hp_str(path ? path : ""); rest.len;)
-        if (holds(hp_str_field(&rest, ':'), name, X_OK))
-            return true;
-    return false;
 }
 
 static char *python_of(struct hp_str environment) {
@@ -42,5 +35,5 @@ char *cli_user_python(const struct cli_args *args) {
     python = python ? python : python_beside_command();
     if (python)
         return python;
-    return hp_str_copy(hp_str(cli_is_on_path("python3") ? "python3" : hp_python_executable()));
+    return hp_str_copy(hp_str(hp_is_on_path("python3") ? "python3" : hp_python_executable()));
 }

@@ -4,8 +4,6 @@
 
 #include "cli/options.h"
 
-bool cli_is_on_path(const char *name);
-
 /* --python; else the active virtual environment's; else that of the one this command is installed
  * in; else python3 on PATH; else the one it was built against. The caller frees it. */
 char *cli_user_python(const struct cli_args *args);

@@ -1,20 +1,18 @@
-#include "cli/record_child.h"
+#include "record/child.h"
 
 #include "base/memory.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CANNOT_RUN = 127, KILLED_BASE = 128 };
+enum { CANNOT_RUN = 127 };
 
 static const int passed_on[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
 
-sigset_t cli_child_signals(void) {
+sigset_t hp_child_signals(void) {
     sigset_t signals;
     sigemptyset(&signals);
     for (size_t i = 0; i < HP_COUNT(passed_on); i++)
@@ -36,13 +34,13 @@ static _Noreturn void become(const char *const *argv, bool quiet, int gate) {
     _exit(CANNOT_RUN);
 }
 
-bool cli_child_hold(struct cli_child *child, const char *const *argv, bool quiet,
-                    struct hp_error *err) {
+bool hp_child_hold(struct hp_child *child, const char *const *argv, bool quiet,
+                   struct hp_error *err) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return hp_fail(err, "%s: cannot run: %s", argv[0], strerror(errno));
     signal(SIGCHLD, SIG_DFL); /* if it is ignored, the exit status is thrown away */
-    *child = (struct cli_child){.pid = fork(), .name = argv[0], .gate = ends[0]};
+    *child = (struct hp_child){.pid = fork(), .name = argv[0], .gate = ends[0]};
     if (child->pid == 0) {
         close(ends[0]);
         become(argv, quiet, ends[1]);
@@ -55,7 +53,7 @@ bool cli_child_hold(struct cli_child *child, const char *const *argv, bool quiet
 }
 
 /* The terminal signals the whole process group, so the child has had its own Ctrl-C already. */
-static void wait_passing_signals(struct cli_child *child, const sigset_t *signals) {
+static void wait_passing_signals(struct hp_child *child, const sigset_t *signals) {
     while (waitpid(child->pid, &child->status, WNOHANG) == 0) {
         siginfo_t sent;
         int number = sigwaitinfo(signals, &sent);
@@ -65,8 +63,8 @@ static void wait_passing_signals(struct cli_child *child, const sigset_t *signal
     }
 }
 
-bool cli_child_run(struct cli_child *child, struct hp_error *err) {
-    sigset_t signals = cli_child_signals(), before;
+bool hp_child_run(struct hp_child *child, struct hp_error *err) {
+    sigset_t signals = hp_child_signals(), before;
     sigaddset(&signals, SIGCHLD);
     sigprocmask(SIG_BLOCK, &signals, &before);
     int failure = 0;
@@ -79,15 +77,4 @@ bool cli_child_run(struct cli_child *child, struct hp_error *err) {
         continue;
     sigprocmask(SIG_SETMASK, &before, NULL);
     return started || hp_fail(err, "%s: cannot run: %s", child->name, strerror(failure));
-}
-
-int cli_child_outcome(const struct cli_child *child) {
-    if (!WIFSIGNALED(child->status))
-        return WEXITSTATUS(child->status);
-    int number = WTERMSIG(child->status);
-    fflush(NULL);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* our core file would replace the program's */
-    signal(number, SIG_DFL);
-    raise(number);
-    return KILLED_BASE + number;
 }

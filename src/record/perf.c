@@ -1,11 +1,11 @@
-#include "cli/record_perf.h"
+#include "record/perf.h"
 
+#include "base/buffer.h"
 #include "base/process.h"
-#include "cli/output.h"
-#include "cli/programs.h"
-#include "cli/record_child.h"
+#include "record/child.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/socket.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -44,7 +44,7 @@ static bool hang_up(pid_t pid, int channel) {
     return pid > 0 && hp_wait(pid) == 0;
 }
 
-struct cli_perf cli_perf_plan(const char *python) {
+struct hp_perf_run hp_perf_plan(const char *python) {
     int channel;
     char text[64] = "";
     pid_t pid = converse((const char *[]){python, "-S", "-c", build_question, NULL}, -1, &channel);
@@ -53,11 +53,11 @@ struct cli_perf cli_perf_plan(const char *python) {
     hang_up(pid, channel);
     /* Unwinding by DWARF stops at the first trampoline, which loses more than the names give. */
     bool frame_pointers = strstr(text, "frame-pointers") != NULL;
-    return (struct cli_perf){.frame_pointers = frame_pointers,
-                             .python_frames = frame_pointers && strstr(text, "trampolines")};
+    return (struct hp_perf_run){.frame_pointers = frame_pointers,
+                                .python_frames = frame_pointers && strstr(text, "trampolines")};
 }
 
-static int open_log(const struct cli_recording *r, int mode) {
+static int open_log(const struct hp_recording *r, int mode) {
     char *path = hp_format("%s/perf.log", r->hidden);
     int log = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0666);
     free(path);
@@ -70,7 +70,7 @@ static int open_log(const struct cli_recording *r, int mode) {
 static const char *const newer_options[] = {"--synth=no", "-z"};
 
 /* perf starts its workload only once it is sampling, so an echo from `cat` says that it is. */
-static bool start(struct cli_perf *perf, pid_t target, const struct cli_recording *r,
+static bool start(struct hp_perf_run *perf, pid_t target, const struct hp_recording *r,
                   size_t newer_count) {
     char *output = hp_format("--output=%s/perf.data", r->hidden);
     char *follow = hp_format("--pid=%d", (int)target);
@@ -83,7 +83,7 @@ static bool start(struct cli_perf *perf, pid_t target, const struct cli_recordin
     *end++ = "--";
     *end = "cat";
     /* perf inherits the mask, and so outlasts a Ctrl-C that the program survives. */
-    sigset_t signals = cli_child_signals(), before;
+    sigset_t signals = hp_child_signals(), before;
     int log = open_log(r, O_TRUNC);
     sigprocmask(SIG_BLOCK, &signals, &before);
     perf->pid = converse(argv, log, &perf->leash);
@@ -102,23 +102,23 @@ static bool start(struct cli_perf *perf, pid_t target, const struct cli_recordin
     return sampling;
 }
 
-static void say_how_to_permit(const struct cli_recording *r) {
+static void say_how_to_permit(const struct hp_recording *r) {
     char level[16] = "";
     FILE *setting = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
     bool strict = setting && fgets(level, sizeof level, setting) && strtol(level, NULL, 10) > 2;
     if (setting)
         fclose(setting);
-    cli_say(ONLY_PYTHON "perf could not start (its words are in %s/.hotpickle/perf.log). %s",
-            r->shown,
-            strict ? "Allow it with: sudo sysctl kernel.perf_event_paranoid=2"
-                   : "In a container, allow it with: docker run --cap-add PERFMON");
+    r->say(ONLY_PYTHON "perf could not start (its words are in %s/.hotpickle/perf.log). %s",
+           r->shown,
+           strict ? "Allow it with: sudo sysctl kernel.perf_event_paranoid=2"
+                  : "In a container, allow it with: docker run --cap-add PERFMON");
 }
 
-void cli_perf_attach(struct cli_perf *perf, pid_t target, const struct cli_recording *r) {
-    if (!cli_is_on_path("perf")) {
-        cli_say(ONLY_PYTHON "perf is not installed. Debian: sudo apt-get install linux-perf; "
-                            "Ubuntu: sudo apt-get install linux-tools-$(uname -r); "
-                            "Fedora: sudo dnf install perf");
+void hp_perf_attach(struct hp_perf_run *perf, pid_t target, const struct hp_recording *r) {
+    if (!hp_is_on_path("perf")) {
+        r->say(ONLY_PYTHON "perf is not installed. Debian: sudo apt-get install linux-perf; "
+                           "Ubuntu: sudo apt-get install linux-tools-$(uname -r); "
+                           "Fedora: sudo dnf install perf");
         return;
     }
     for (size_t dropped = 0; dropped <= HP_COUNT(newer_options); dropped++)
@@ -140,10 +140,10 @@ static ssize_t compress_into(const char *path, int from) {
     return gzclose(file) == Z_OK && got == 0 ? copied : -1;
 }
 
-static void save_as_text(const struct cli_recording *r) {
+static void save_as_text(const struct hp_recording *r) {
     char *data = hp_format("%s/perf.data", r->hidden);
-    char *unfinished = hp_format("%s/" CLI_NATIVE_RECORDING, r->hidden);
-    char *text = hp_format("%s/" CLI_NATIVE_RECORDING, r->path);
+    char *unfinished = hp_format("%s/" HP_NATIVE_RECORDING, r->hidden);
+    char *text = hp_format("%s/" HP_NATIVE_RECORDING, r->path);
     /* Naming inlined functions runs addr2line on every frame, and changes no category. */
     const char *argv[] = {"perf", "script", "--no-inline", "--max-stack=1024", "-i", data, NULL};
     int log = open_log(r, O_APPEND), channel;
@@ -151,11 +151,11 @@ static void save_as_text(const struct cli_recording *r) {
     ssize_t bytes = pid > 0 ? compress_into(unfinished, channel) : -1;
     bool ok = hang_up(pid, channel) && bytes >= 0 && (!bytes || rename(unfinished, text) == 0);
     if (!ok)
-        cli_say("reporting only the Python half: perf's samples could not be saved as text; "
-                "see perf.log and perf.data in %s/.hotpickle",
-                r->shown);
+        r->say("reporting only the Python half: perf's samples could not be saved as text; "
+               "see perf.log and perf.data in %s/.hotpickle",
+               r->shown);
     else if (!bytes)
-        cli_say("reporting only the Python half: the program ended before perf took a sample");
+        r->say("reporting only the Python half: the program ended before perf took a sample");
     if (ok)
         unlink(data);
     unlink(unfinished);
@@ -166,7 +166,7 @@ static void save_as_text(const struct cli_recording *r) {
     free(data);
 }
 
-void cli_perf_finish(struct cli_perf *perf, const struct cli_recording *r) {
+void hp_perf_finish(struct hp_perf_run *perf, const struct hp_recording *r) {
     if (!perf->pid)
         return;
     hang_up(perf->pid, perf->leash);

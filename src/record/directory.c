@@ -1,26 +1,18 @@
-#include "cli/record_directory.h"
+#include "record/directory.h"
 
-#include "base/asset.h"
-#include "cli/output.h"
+#include "base/buffer.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #define HIDDEN ".hotpickle"
-#define RECORDED CLI_PYTHON_RECORDINGS "|" CLI_NATIVE_RECORDING
-
-static const struct {
-    const char *asset, *name;
-} recorder_files[] = {
-    {"python/scripts/record_hook.py", "sitecustomize.py"},
-    {"python/scripts/record.py", "hotpickle_record.py"},
-    {"python/scripts/record_stats.py", "hotpickle_record_stats.py"},
-};
+#define RECORDED HP_PYTHON_RECORDINGS "|" HP_NATIVE_RECORDING
 
 static char *name_after_time(void) {
     char name[64];
@@ -40,7 +32,7 @@ static bool make_directories(char *path) {
 }
 
 /* The first visible file whose name does, or does not, match. The caller frees it. */
-static char *find_file(const struct cli_recording *r, const char *pattern, bool matching) {
+static char *find_file(const struct hp_recording *r, const char *pattern, bool matching) {
     DIR *directory = opendir(r->path);
     char *found = NULL;
     for (struct dirent *entry; directory && !found && (entry = readdir(directory));)
@@ -51,14 +43,14 @@ static char *find_file(const struct cli_recording *r, const char *pattern, bool 
     return found;
 }
 
-bool cli_recording_has(const struct cli_recording *r, const char *pattern) {
+bool hp_recording_has(const struct hp_recording *r, const char *pattern) {
     char *name = find_file(r, pattern, true);
     bool found = name != NULL;
     free(name);
     return found;
 }
 
-static bool check_is_ours(const struct cli_recording *r, struct hp_error *err) {
+static bool check_is_ours(const struct hp_recording *r, struct hp_error *err) {
     char *other = find_file(r, access(r->hidden, F_OK) == 0 ? RECORDED : "", false);
     bool ok = !other || hp_fail(err,
                                 "%s: it holds %s, which would be read as part of the recording; "
@@ -68,8 +60,8 @@ static bool check_is_ours(const struct cli_recording *r, struct hp_error *err) {
     return ok;
 }
 
-static bool set_earlier_aside(const struct cli_recording *r, struct hp_error *err) {
-    if (!cli_recording_has(r, RECORDED))
+static bool set_earlier_aside(const struct hp_recording *r, struct hp_error *err) {
+    if (!hp_recording_has(r, RECORDED))
         return true;
     char aside[64];
     unsigned number = 0;
@@ -86,26 +78,25 @@ static bool set_earlier_aside(const struct cli_recording *r, struct hp_error *er
         free(target);
     }
     if (ok)
-        cli_say("the earlier recording is now in %s/%s", r->shown, aside);
+        r->say("the earlier recording is now in %s/%s", r->shown, aside);
     return ok;
 }
 
-static bool write_recorder(const struct cli_recording *r, struct hp_error *err) {
-    bool ok = true;
-    for (size_t i = 0; ok && i < HP_COUNT(recorder_files); i++) {
-        char *path = hp_format("%s/%s", r->hidden, recorder_files[i].name);
-        FILE *file = fopen(path, "we");
-        ok = file && fputs(hp_asset(recorder_files[i].asset).at, file) >= 0;
-        ok = (file && fclose(file) == 0 && ok) ||
-             hp_fail(err, "%s: cannot write: %s", path, strerror(errno));
-        free(path);
-    }
+bool hp_recording_hide(const struct hp_recording *r, const char *name, struct hp_str bytes,
+                       struct hp_error *err) {
+    char *path = hp_format("%s/%s", r->hidden, name);
+    FILE *file = fopen(path, "we");
+    bool ok = file && fwrite(bytes.at, 1, bytes.len, file) == bytes.len;
+    ok = (file && fclose(file) == 0 && ok) ||
+         hp_fail(err, "%s: cannot write: %s", path, strerror(errno));
+    free(path);
     return ok;
 }
 
-bool cli_recording_open(struct cli_recording *r, const char *path, struct hp_error *err) {
-    *r = (struct cli_recording){.shown = path ? hp_str_copy(hp_str(path)) : name_after_time(),
-                                .lock = -1};
+bool hp_recording_open(struct hp_recording *r, const char *path, hp_say *say,
+                       struct hp_error *err) {
+    *r = (struct hp_recording){
+        .shown = path ? hp_str_copy(hp_str(path)) : name_after_time(), .lock = -1, .say = say};
     if (!make_directories(r->shown) || !(r->path = realpath(r->shown, NULL)) ||
         (r->lock = open(r->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
         return hp_fail(err, "%s: cannot record there: %s", r->shown, strerror(errno));
@@ -119,10 +110,10 @@ bool cli_recording_open(struct cli_recording *r, const char *path, struct hp_err
         return false;
     if (!make_directories(r->hidden))
         return hp_fail(err, "%s: cannot record there: %s", r->shown, strerror(errno));
-    return write_recorder(r, err) && set_earlier_aside(r, err);
+    return set_earlier_aside(r, err);
 }
 
-void cli_recording_close(struct cli_recording *r) {
+void hp_recording_close(struct hp_recording *r) {
     if (r->lock >= 0)
         close(r->lock);
     free(r->shown);

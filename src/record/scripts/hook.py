@@ -37,5 +37,5 @@ try:
     run_hidden_sitecustomize()
 finally:
     if sys.hexversion >= 0x03080000:
-        load("hotpickle_record_stats")
-        load("hotpickle_record")["start"](os.path.dirname(HERE))  # type: ignore[operator]
+        load("hotpickle_totals")
+        load("hotpickle_trace")["start"](os.path.dirname(HERE))  # type: ignore[operator]

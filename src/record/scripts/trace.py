@@ -16,7 +16,7 @@ import sys
 import time
 from _operator import attrgetter
 
-from hotpickle_record_stats import Totals
+from hotpickle_totals import Totals
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

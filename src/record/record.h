@@ -1,0 +1,25 @@
+/* Runs a program under one or more back ends, each of which leaves files in the directory. */
+#ifndef HP_RECORD_RECORD_H
+#define HP_RECORD_RECORD_H
+
+#include "base/memory.h"
+#include "record/directory.h"
+
+struct hp_record_options {
+    const char *directory; /* NULL to name it after the time */
+    const char *python;
+    hp_names command; /* a script, Python's own options or a program, and then the arguments */
+    bool native;
+    bool quiet; /* the program's standard output goes to standard error */
+    hp_say *say;
+};
+
+/* Fails only if the program could not be started. `status` is as waitpid gives it.
+ * Close `r` afterwards in either case. */
+bool hp_record(const struct hp_record_options *options, struct hp_recording *r, int *status,
+               struct hp_error *err);
+
+/* Fails, with the likely cause, if the run left nothing to report on. */
+bool hp_record_check_saved(const struct hp_recording *r, int status, struct hp_error *err);
+
+#endif
