@@ -2,7 +2,8 @@
  *
  * Compile with `pkg-config --cflags --libs hotpickle`. This header is the whole public interface.
  * The library may start an embedded Python, unless one is running already; a caller that runs one
- * must not hold its lock. If memory runs out, it prints a message and exits with status 3. */
+ * must not hold its lock. If memory runs out, it prints a message and exits with status 3.
+ * The caller's locale changes nothing that the library reads or writes. */
 #ifndef HOTPICKLE_H
 #define HOTPICKLE_H
 

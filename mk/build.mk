@@ -1,7 +1,8 @@
 # Compiles the library and the command. New .c files and assets are found by themselves.
 
 LANGUAGE_FLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -pthread -Iinclude -Isrc -I$(BUILD)
-ALL_CFLAGS = $(LANGUAGE_FLAGS) $(CPPFLAGS) $(CFLAGS)
+# So that the library can become part of a shared object, at no cost to inlining.
+ALL_CFLAGS = $(LANGUAGE_FLAGS) -fPIC -fno-semantic-interposition $(CPPFLAGS) $(CFLAGS)
 ifdef SANITIZE
 ALL_CFLAGS += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer -DHP_SANITIZED
 endif

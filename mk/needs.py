@@ -94,7 +94,7 @@ GROUPS = {
             "clang compiler-rt",
         )
     ],
-    # Programs that check our output or make our input. Without one, its tests are skipped aloud.
+    # Programs that check our output or make our input. Without one, its tests are skipped.
     "consumers": [
         program("perf", "linux-perf", "perf"),
         program("zsh"),
@@ -104,6 +104,12 @@ GROUPS = {
         program("dot", "graphviz"),
         program("callgrind_annotate", "valgrind"),
         program("chromium", "chromium fonts-dejavu-core", "chromium"),
+        Need(
+            "locales",
+            Path("/usr/share/i18n/locales/de_DE").exists,
+            "locales",
+            "glibc-locale-source",
+        ),
         program("go", "golang-go", "golang"),
         program("npm"),
     ],

@@ -1,4 +1,7 @@
-"""Run the `console` blocks of some pages and rewrite their output: refresh_docs.py PAGE..."""
+"""Run the `console` blocks of the manual and rewrite their output: refresh_docs.py [PAGE...]
+
+tests/cli/test_docs.py holds the manual to the same comparison.
+"""
 
 from __future__ import annotations
 
@@ -7,11 +10,19 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r"^```console\n(.*?)^```", re.MULTILINE | re.DOTALL)
-COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)", re.MULTILINE)
+EXAMPLE = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
+
+# These time a program, so their figures differ by run, as do those of what reads their files.
+TIMES_A_PROGRAM = re.compile(r"\bhotpickle (record|measure|fix)\b")
+FIGURE = re.compile(r"[<>~]?\d[\d,.]*(%|x\b| ?([mnµu]?s|min|[kMG]?B)\b)?")
+BAR = re.compile("[\u2580-\u259f]")
 
 
 def run(command: str, folder: Path, binary: Path) -> subprocess.CompletedProcess[str]:
@@ -33,17 +44,45 @@ def run(command: str, folder: Path, binary: Path) -> subprocess.CompletedProcess
     )
 
 
+def wording(output: str) -> list[str]:
+    """Without figures, and the bars, padding and line breaks that follow from them."""
+    return FIGURE.sub("N", BAR.sub("", output)).split()
+
+
+class Example(NamedTuple):
+    command: str
+    shown: str
+    start: int  # of `shown` in the page
+    varies: bool
+
+    def agrees_with(self, output: str) -> bool:
+        return wording(output) == wording(self.shown) if self.varies else output == self.shown
+
+
+def examples(text: str) -> Iterator[Example]:
+    for block in BLOCK.finditer(text):
+        varies = False
+        for found in EXAMPLE.finditer(text, *block.span(1)):
+            varies = varies or bool(TIMES_A_PROGRAM.search(found[1]))
+            yield Example(found[1], found[2], found.start(2), varies)
+
+
 def refresh(page: Path, folder: Path) -> None:
-    def transcript(command: str) -> str:
-        return f"$ {command}\n{run(command, folder, ROOT / 'build' / 'hotpickle').stdout}"
-
-    def rewritten(block: re.Match[str]) -> str:
-        return "```console\n" + "".join(map(transcript, COMMAND.findall(block[1]))) + "```"
-
-    page.write_text(BLOCK.sub(rewritten, page.read_text(encoding="utf-8")), encoding="utf-8")
+    """Leaves an example alone while it agrees, so that timings do not change with every commit."""
+    text, shift = page.read_text(encoding="utf-8"), 0
+    for example in examples(text):
+        done = run(example.command, folder, ROOT / "build" / "hotpickle")
+        if done.returncode:
+            sys.exit(f"{page}: `{example.command}` failed:\n{done.stderr}")
+        if not example.agrees_with(done.stdout):
+            print(f"{page.name}: renewed `{example.command}`")
+            start = example.start + shift
+            text = text[:start] + done.stdout + text[start + len(example.shown) :]
+            shift += len(done.stdout) - len(example.shown)
+    page.write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":
-    for argument in sys.argv[1:]:
+    for page in map(Path, sys.argv[1:] or PAGES):
         with tempfile.TemporaryDirectory() as scratch:
-            refresh(Path(argument), Path(scratch))
+            refresh(page, Path(scratch))

@@ -1,18 +1,46 @@
-"""A test whose outside tool is missing is skipped aloud. In CI that is a failure."""
+"""Two rules for every test: in CI a skip is a failure, and so is any report of a sanitizer."""
 
 import os
+import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
+
+SANITIZER_REPORTS = Path(tempfile.mkdtemp(prefix="sanitizers-"))
+
+
+def pytest_configure():
+    """Reports go to files, since a test may expect a failure, or look at no status at all."""
+    for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
+        os.environ[name] = f"{os.environ.get(name, '')}:log_path={SANITIZER_REPORTS}/report"
+
+
+def pytest_unconfigure():
+    shutil.rmtree(SANITIZER_REPORTS)
+
+
+def fail_on_sanitizer_reports(report):
+    texts = []
+    for path in SANITIZER_REPORTS.iterdir():
+        texts.append(path.read_text(errors="replace"))
+        path.unlink()
+    if texts:
+        report.outcome, report.longrepr = "failed", "\n".join(texts)
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport():
-    fail_needless_skip((yield).get_result())
+    report = (yield).get_result()
+    fail_needless_skip(report)
+    fail_on_sanitizer_reports(report)
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_make_collect_report():
-    fail_needless_skip((yield).get_result())
+    report = (yield).get_result()
+    fail_needless_skip(report)
+    fail_on_sanitizer_reports(report)
 
 
 def fail_needless_skip(report):

@@ -1,6 +1,7 @@
 /* The public interface of include/hotpickle.h. */
 #include "report/report.h"
 #include "analyze/prepare/prepare.h"
+#include "base/locale.h"
 #include "read/load.h"
 #include "results/results.h"
 
@@ -11,7 +12,7 @@ struct hp_report {
     struct hp_analysis *analysis;
 };
 
-struct hp_report *hp_report_open(const char *const *paths, size_t count, struct hp_error *err) {
+static struct hp_report *open_report(const char *const *paths, size_t count, struct hp_error *err) {
     struct hp_report *report = HP_NEW(struct hp_report, 1);
     hp_files files = {0};
     bool ok = hp_list_files(&(hp_names){(const char **)paths, count, count}, false, &files,
@@ -26,6 +27,13 @@ struct hp_report *hp_report_open(const char *const *paths, size_t count, struct 
     }
     report->analysis =
         hp_results(&report->loaded, &(struct hp_analysis_options){.find_sites = true});
+    return report;
+}
+
+struct hp_report *hp_report_open(const char *const *paths, size_t count, struct hp_error *err) {
+    locale_t callers = uselocale(hp_plain_locale());
+    struct hp_report *report = open_report(paths, count, err);
+    uselocale(callers);
     return report;
 }
 
@@ -71,7 +79,9 @@ bool hp_report_write(const struct hp_report *report, const char *format, FILE *o
     struct hp_view view = {.out = out, .limit = -1, .columns = HP_USUAL_COLUMNS};
     for (struct hp_str rest = hp_str(HP_FORMAT_NAMES); rest.len; view.format++) {
         if (hp_str_is(hp_str_field(&rest, '|'), format)) {
+            locale_t callers = uselocale(hp_plain_locale());
             hp_write_report(&view, report->analysis);
+            uselocale(callers);
             return (fflush(out) == 0 && !ferror(out)) ||
                    hp_fail(err, "cannot write the report: %s", strerror(errno));
         }

@@ -81,13 +81,7 @@ void hp_json_number(struct hp_json *j, const char *key, double value) {
         fprintf(j->out, "%lld", (long long)value);
         return;
     }
-    char text[40];
-    snprintf(text, sizeof text, "%.15g", value);
-    /* A program that links the library may have set a locale with a decimal comma. */
-    char *comma = strchr(text, ',');
-    if (comma)
-        *comma = '.';
-    fputs(text, j->out);
+    fprintf(j->out, "%.15g", value);
 }
 
 void hp_json_bool(struct hp_json *j, const char *key, bool value) {

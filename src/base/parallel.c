@@ -1,5 +1,6 @@
 #include "base/parallel.h"
 
+#include "base/locale.h"
 #include "base/memory.h"
 
 #include <pthread.h>
@@ -26,7 +27,9 @@ unsigned hp_core_count(void) {
 
 static void *run(void *argument) {
     struct job *job = argument;
+    locale_t before = uselocale(hp_plain_locale());
     job->work(job->shared, job->index);
+    uselocale(before);
     return NULL;
 }
 

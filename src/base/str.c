@@ -1,8 +1,8 @@
 #include "base/str.h"
 
-#include <locale.h>
+#include "base/locale.h"
+
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 bool hp_str_skip(struct hp_str *s, const char *prefix) {
@@ -72,14 +72,7 @@ bool hp_str_to_u64(struct hp_str s, uint64_t *value) {
     return s.len > 0;
 }
 
-static locale_t c_locale;
-
-static void make_c_locale(void) {
-    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-}
-
 bool hp_str_to_double(struct hp_str s, double *value) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     uint64_t whole;
     if (hp_str_to_u64(s, &whole)) {
         *value = (double)whole;
@@ -93,9 +86,8 @@ bool hp_str_to_double(struct hp_str s, double *value) {
     /* strtod alone would also take "nan", "inf" and hexadecimal. */
     if (strspn(text, "0123456789.eE+-") != s.len)
         return false;
-    pthread_once(&once, make_c_locale);
     char *end;
-    *value = strtod_l(text, &end, c_locale);
+    *value = strtod_l(text, &end, hp_plain_locale());
     return *end == '\0' && isfinite(*value);
 }
 

@@ -25,13 +25,17 @@ static int run(int argc, char **argv, struct cli_args *args, struct hp_error *er
     bool command_named;
     if (!cli_parse(argc, argv, args, &command_named, err))
         return (int)err->status;
-    if (args->help || argc < 2) {
-        cli_help(args->help ? stdout : stderr, args->command, !command_named);
-        return args->help ? HP_OK : HP_BAD_USAGE;
+    if (argc < 2) {
+        cli_help(stderr, args->command, true);
+        return HP_BAD_USAGE;
     }
-    if (args->version) {
-        printf("hotpickle %s (Python %s)\n", HP_VERSION, hp_python_version());
-        return HP_OK;
+    if (args->help || args->version) {
+        if (args->help)
+            cli_help(stdout, args->command, !command_named);
+        else
+            printf("hotpickle %s (Python %s)\n", HP_VERSION, hp_python_version());
+        struct cli_output out = {.view.out = stdout};
+        return cli_output_close(&out, true, err) ? HP_OK : (int)err->status;
     }
     if (!cli_configure(args, err) || !cli_check_args(args, err))
         return (int)err->status;

@@ -4,12 +4,14 @@
 #include "model/path.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MIN_COLUMNS = 60, MAX_COLUMNS = 120, WARNINGS_SAID = 20 };
+enum { MIN_COLUMNS = 60, MAX_COLUMNS = 120, WARNINGS_SAID = 20, MOST_LINKS = 40 };
 enum { COLOR_ALWAYS = 1, COLOR_NEVER };
 
 static const char *volatile unfinished;
@@ -82,9 +84,13 @@ static bool is_input(const struct cli_args *args, const struct stat *status) {
     return found;
 }
 
+static int folder_length(const char *path) {
+    return (int)(strlen(path) - hp_path_base(hp_str(path)).len);
+}
+
 /* The next run would read the output as one more input. */
 static void warn_if_among_inputs(const struct cli_args *args, const char *path) {
-    char *folder = hp_format("%.*s.", (int)(strlen(path) - hp_path_base(hp_str(path)).len), path);
+    char *folder = hp_format("%.*s.", folder_length(path), path);
     struct stat status;
     if (hp_path_base(hp_str(path)).at[0] != '.' && stat(folder, &status) == 0)
         HP_EACH (operand, args->operands)
@@ -94,26 +100,80 @@ static void warn_if_among_inputs(const struct cli_args *args, const char *path) 
     free(folder);
 }
 
-static void remove_unfinished(int signal_number) {
+/* Running out of memory exits on the spot. */
+static void remove_at_exit(void) {
     if (unfinished)
         unlink(unfinished);
+}
+
+static void remove_unfinished(int signal_number) {
+    remove_at_exit();
     signal(signal_number, SIG_DFL);
     raise(signal_number);
 }
 
+/* A signal that is ignored, as under nohup, stays so. */
+static void remove_on_signals(const char *path) {
+    static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+                                SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
+    static bool arranged;
+    unfinished = path;
+    for (size_t i = 0; !arranged && i < HP_COUNT(fatal); i++) {
+        struct sigaction before;
+        if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            signal(fatal[i], remove_unfinished);
+    }
+    arranged = arranged || atexit(remove_at_exit) == 0;
+}
+
+/* The descriptor of this process that the path names, as /dev/fd/1 does; otherwise -1. */
+static int descriptor_named(const char *path) {
+    char *folder = hp_format("%.*s.", folder_length(path), path);
+    struct stat own;
+    uint64_t number;
+    bool named = hp_str_to_u64(hp_path_base(hp_str(path)), &number) && number <= INT_MAX &&
+                 stat("/proc/self/fd", &own) == 0 && is_same_file(folder, &own);
+    free(folder);
+    return named ? (int)number : -1;
+}
+
+/* Where the links lead, whether or not a file is there yet. NULL for a loop. */
+static char *follow_links(const char *path) {
+    char *at = hp_str_copy(hp_str(path)), next[PATH_MAX];
+    for (int links = 0; links < MOST_LINKS; links++) {
+        ssize_t len = descriptor_named(at) < 0 ? readlink(at, next, sizeof next) : -1;
+        if (len <= 0)
+            return at;
+        char *link = at;
+        at = hp_format("%.*s%.*s", next[0] == '/' ? 0 : folder_length(link), link, (int)len, next);
+        free(link);
+    }
+    free(at);
+    errno = ELOOP;
+    return NULL;
+}
+
+/* Opening it anew would lose its position, and that the shell is appending. */
+static FILE *open_descriptor(int fd) {
+    int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    FILE *file = copy < 0 ? NULL : fdopen(copy, "w");
+    if (copy >= 0 && !file) {
+        close(copy);
+        errno = EBADF;
+    }
+    return file;
+}
+
 static FILE *open_beside(struct cli_output *out, const struct stat *existing) {
-    /* Through a link, it is the target that gets replaced. */
-    out->target = existing ? realpath(out->path, NULL) : hp_str_copy(hp_str(out->path));
-    if (!out->target || (existing && access(out->target, W_OK) != 0))
+    if (existing && access(out->target, W_OK) != 0)
         return NULL;
-    size_t directory = strlen(out->target) - hp_path_base(hp_str(out->target)).len;
-    out->temporary = hp_format("%.*s.hotpickle-XXXXXX", (int)directory, out->target);
-    int fd = mkstemp(out->temporary);
-    if (fd < 0)
+    out->temporary = hp_format("%.*s.hotpickle-XXXXXX", folder_length(out->target), out->target);
+    remove_on_signals(out->temporary);
+    int fd = mkostemp(out->temporary, O_CLOEXEC);
+    if (fd < 0) {
+        unfinished = NULL;
         return NULL;
-    unfinished = out->temporary;
-    signal(SIGINT, remove_unfinished);
-    signal(SIGTERM, remove_unfinished);
+    }
     mode_t mask = umask(0);
     umask(mask);
     fchmod(fd, existing ? existing->st_mode & 0777 : 0666 & ~mask);
@@ -125,8 +185,13 @@ static bool open_file(struct cli_output *out, const struct cli_args *args, struc
     bool exists = stat(out->path, &status) == 0;
     if (exists && S_ISREG(status.st_mode) && is_input(args, &status))
         return hp_fail(err, "%s: refusing to overwrite an input; give -o another name", out->path);
-    out->view.out = exists && !S_ISREG(status.st_mode) ? fopen(out->path, "w")
-                                                       : open_beside(out, exists ? &status : NULL);
+    out->target = follow_links(out->path);
+    int fd = out->target ? descriptor_named(out->target) : -1;
+    out->view.out = !out->target ? NULL
+                    : fd >= 0    ? open_descriptor(fd)
+                    : exists && !S_ISREG(status.st_mode)
+                        ? fopen(out->path, "we")
+                        : open_beside(out, exists ? &status : NULL);
     if (out->view.out) {
         warn_if_among_inputs(args, out->path);
         return true;

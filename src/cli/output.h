@@ -7,8 +7,9 @@
 
 struct cli_output {
     struct hp_view view;
-    const char *path;         /* as given; NULL for standard output */
-    char *temporary, *target; /* NULL when writing directly */
+    const char *path; /* as given; NULL for standard output */
+    char *target;     /* where the path's links lead */
+    char *temporary;  /* NULL when writing directly */
 };
 
 /* Opens -o, or standard output. A file is written beside its place and moved there when complete,

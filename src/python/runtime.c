@@ -3,6 +3,7 @@
 #include "python/interpreter.h"
 #include "python_build.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 
 static PyStatus start_status;
@@ -40,10 +41,19 @@ static PyStatus initialize(void) {
     return status;
 }
 
+/* Extension modules look for the interpreter among the global symbols. It is not there when this
+ * library is part of a shared object that was opened with RTLD_LOCAL. */
+static void publish_symbols(void) {
+    Dl_info interpreter;
+    if (dladdr(Py_GetVersion(), &interpreter))
+        dlopen(interpreter.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL | RTLD_NODELETE);
+}
+
 /* The interpreter is never finalised: that would only cost time on the way out. */
 static void start(void) {
     if (Py_IsInitialized())
         return;
+    publish_symbols();
     start_status = initialize();
     if (!PyStatus_Exception(start_status))
         PyEval_SaveThread();

@@ -23,14 +23,17 @@ READERS(DECLARE)
 static const struct hp_reader *const readers[] = {READERS(ADDRESS)};
 
 const struct hp_reader *hp_reader_at(size_t index) {
-    return index < HP_COUNT(readers) ? readers[index] : NULL;
+    for (size_t i = 0; i < HP_COUNT(readers); i++)
+        if (!readers[i]->only_refuses && !index--)
+            return readers[i];
+    return NULL;
 }
 
 const struct hp_reader *hp_reader_named(const char *name) {
-    for (size_t i = 0; i < HP_COUNT(readers); i++)
-        if (strcmp(readers[i]->name, name) == 0)
-            return readers[i];
-    return NULL;
+    const struct hp_reader *reader = NULL;
+    for (size_t i = 0; (reader = hp_reader_at(i)) && strcmp(reader->name, name) != 0;)
+        i++;
+    return reader;
 }
 
 const struct hp_reader *hp_detect_reader(struct hp_str head) {

@@ -9,7 +9,7 @@ const struct hp_reader *hp_detect_reader(struct hp_str head);
 
 const struct hp_reader *hp_reader_named(const char *name);
 
-/* The readers in the order they are tried; NULL past the last. */
+/* The readers that can be named, in the order they are tried; NULL past the last. */
 const struct hp_reader *hp_reader_at(size_t index);
 
 #endif

@@ -37,6 +37,8 @@ struct hp_reader {
      * unless it succeeds can skip that copy; it must then count the input and note each function
      * itself (model/identity.h). */
     bool adds_in_place;
+
+    bool only_refuses; /* it names what cannot be read, so it is no format to choose */
 };
 
 /* Counts a line that should have held data, for the `skipped-lines` warning. */

@@ -170,4 +170,4 @@ static bool refuse(struct hp_reading *in, struct hp_error *err) {
 }
 
 const struct hp_reader hp_unsupported_reader = {
-    .name = "unsupported", .probe = probe, .read = refuse};
+    .name = "unsupported", .probe = probe, .read = refuse, .only_refuses = true};

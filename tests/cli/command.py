@@ -9,6 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 RECORDINGS = ROOT / "pyfixtures" / "recordings"
 PROGRAMS = ROOT / "pyfixtures" / "programs"
 BINARY = os.environ.get("HOTPICKLE", str(ROOT / "build" / "hotpickle"))
+SANITIZED = bool(os.environ.get("HOTPICKLE_SANITIZED"))
 
 
 def run(*arguments, status=0, **options):

@@ -1,26 +1,51 @@
-"""Every command in a `console` block of the docs works, from a copy of the repository's root."""
+"""Every command in a `console` block of the docs works, and prints what the page shows."""
 
+import difflib
 import re
 from pathlib import Path
 
 import pytest
 from command import BINARY, ROOT
-from refresh_docs import BLOCK, COMMAND, run
+from refresh_docs import PAGES, examples, run
 
-PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
 LINK = re.compile(r"\]\(([^):#]+)(?:#[^)]*)?\)")
 
 
-def commands_of(page):
-    return [line for block in BLOCK.findall(page.read_text()) for line in COMMAND.findall(block)]
+WITH_EXAMPLES = [page for page in PAGES if any(examples(page.read_text()))]
+ATTEMPTS = 3  # on a busy machine, a timed program's rows can change places
 
 
-@pytest.mark.parametrize("page", list(filter(commands_of, PAGES)), ids=lambda page: page.name)
-def test_the_commands_run(page, tmp_path):
-    """One that is meant to fail shows its status, with `; echo $?`."""
-    for command in commands_of(page):
-        done = run(command, tmp_path, Path(BINARY))
-        assert done.returncode == 0, f"{command}\n{done.stderr}"
+def first_difference(page, folder):
+    """A command that is meant to fail shows its status, with `; echo $?`."""
+    folder.mkdir()
+    for example in examples(page.read_text()):
+        done = run(example.command, folder, Path(BINARY))
+        assert done.returncode == 0, f"{example.command}\n{done.stderr}"
+        if not example.agrees_with(done.stdout):
+            return example, done.stdout
+    return None, ""
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_the_examples_print_what_is_shown(page, tmp_path):
+    for attempt in range(ATTEMPTS):
+        example, output = first_difference(page, tmp_path / str(attempt))
+        if not example:
+            return
+        if not example.varies:
+            break
+    changes = difflib.ndiff(example.shown.splitlines(), output.splitlines())
+    remedy = f"If this is right, run: python3 mk/refresh_docs.py {page.relative_to(ROOT)}"
+    pytest.fail("\n".join([example.command, *changes, remedy]), pytrace=False)
+
+
+def test_only_the_figures_of_a_timed_program_may_differ():
+    shown = "copy takes 9.5% (950 ms)  ██\n"
+    page = f"```console\n$ hotpickle a.prof\n{shown}$ hotpickle record -- a.py\n{shown}```\n"
+    fixed, timed = examples(page)
+    slower = "copy takes 11.0%\n(1.10 s) ███▏\n"
+    assert fixed.agrees_with(shown) and not fixed.agrees_with(slower)
+    assert timed.agrees_with(slower) and not timed.agrees_with(slower.replace("takes", "costs"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

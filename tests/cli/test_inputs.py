@@ -143,6 +143,11 @@ def test_an_unsupported_file_is_named_with_a_way_forward(data, advice):
     assert advice in refusal(data)
 
 
+def test_only_formats_that_are_read_can_be_named():
+    listed = run("--input-format", "unsupported", "-", status=2).stderr.partition(", not")[0]
+    assert "|folded" in listed and "unsupported" not in listed + run("manual", "bash").stdout
+
+
 def test_a_report_is_not_mistaken_for_a_profile():
     assert "own JSON report" in refusal(json.dumps(run_json(DATA / "speedscope.json")))
 

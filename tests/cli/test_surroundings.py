@@ -1,17 +1,20 @@
 """Files, pipes, names and resources as the world provides them."""
 
 import csv
+import fcntl
 import io
 import marshal
 import os
 import resource
 import signal
 import subprocess
+import time
 
 import pytest
-from command import BINARY, RECORDINGS, profile, run, run_json, warning_ids
+from command import BINARY, RECORDINGS, SANITIZED, profile, run, run_json, warning_ids
 
 PROFILE = RECORDINGS / "blame.prof"
+F_GETPIPE_SZ = 1032  # in fcntl from Python 3.10
 
 
 def limited(which, most):
@@ -104,16 +107,64 @@ def test_a_full_disk_is_an_error_and_a_closed_pipe_is_not():
     os.close(writing)
 
 
+@pytest.mark.parametrize("arguments", [["--help"], ["top", "-h"], ["--version"], ["manual", "man"]])
+def test_help_that_cannot_be_written_is_an_error(arguments):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([BINARY, *arguments], stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, b"No space left" in done.stderr) == (3, True)
+
+
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"])
+@pytest.mark.parametrize("mode", ["a", "w"])
+def test_a_named_descriptor_is_written_where_the_shell_left_it(name, mode, tmp_path):
+    with open(tmp_path / "log", mode) as log:
+        print("before", file=log, flush=True)
+        subprocess.run([BINARY, "top", PROFILE, "-o", name], stdout=log, check=True)
+        print("after", file=log)
+    assert (tmp_path / "log").read_text() == f"before\n{run('top', PROFILE).stdout}after\n"
+
+
+def test_output_goes_through_links_even_to_a_file_that_is_not_there_yet(tmp_path):
+    (tmp_path / "reports").mkdir()
+    (tmp_path / "latest").symlink_to("reports/today")
+    (tmp_path / "reports" / "today").symlink_to("1.txt")
+    for _ in range(2):
+        run("top", PROFILE, "-o", tmp_path / "latest")
+        assert (tmp_path / "reports" / "1.txt").read_text() == run("top", PROFILE).stdout
+        assert (tmp_path / "latest").is_symlink()
+    (tmp_path / "knot").symlink_to("knot")
+    assert "symbolic links" in run(PROFILE, "-o", tmp_path / "knot", status=3).stderr
+    assert (tmp_path / "knot").is_symlink()
+
+
+@pytest.mark.parametrize("ignored", [False, True])
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_no_temporary_file_and_nohup_is_respected(number, ignored, tmp_path):
+    """Output beside the inputs is warned about once it is open, and a full pipe holds it there."""
+    (tmp_path / "a.prof").write_bytes(PROFILE.read_bytes())
+    reading, writing = os.pipe()
+    os.write(writing, bytes(fcntl.fcntl(writing, F_GETPIPE_SZ)))
+    child = subprocess.Popen(
+        [BINARY, "top", tmp_path, "-o", tmp_path / "out"],
+        stderr=writing,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_IGN if ignored else signal.SIG_DFL),
+    )
+    os.close(writing)
+    while child.poll() is None and not list(tmp_path.glob(".hotpickle-*")):
+        time.sleep(0.01)
+    child.send_signal(number)
+    with open(reading, "rb") as messages:
+        messages.read()
+    assert child.wait(60) == (0 if ignored else -number)
+    assert sorted(os.listdir(tmp_path)) == ["a.prof", "out"][: 1 + ignored]
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer reserves terabytes")
 def test_running_out_of_memory_is_a_message(tmp_path):
     stacks = "".join(f"main;{i};{i}_{'x' * 200} 1\n" for i in range(300_000))
     (tmp_path / "wide").write_text(stacks)
     done = run(tmp_path / "wide", status=3, **limited(resource.RLIMIT_AS, 80 << 20))
     assert "out of memory" in done.stderr
-
-
-def test_the_locale_changes_nothing():
-    environment = {**os.environ, "LC_ALL": "de_DE.ISO-8859-1", "LANG": "tr_TR"}
-    assert run(PROFILE, env=environment).stdout == run(PROFILE, env=os.environ).stdout
 
 
 def test_the_interpreter_imports_nothing_from_beside_the_input(tmp_path):
