@@ -4,7 +4,7 @@
 #include "analyze/source/site.h"
 
 const struct hp_diagnosis *hp_main_diagnosis(const struct hp_analysis *analysis) {
-    return analysis->joined ? analysis->joined : &analysis->diagnoses.at[0];
+    return analysis->joined ? analysis->joined : analysis->ranked.at[0];
 }
 
 static struct hp_diagnosis diagnose(const struct hp_profile *p,
@@ -17,6 +17,11 @@ static struct hp_diagnosis diagnose(const struct hp_profile *p,
     return d;
 }
 
+static int by_worth(const void *left, const void *right) {
+    const struct hp_diagnosis *const *a = left, *const *b = right;
+    return hp_tells_more(*b, *a) - hp_tells_more(*a, *b);
+}
+
 struct hp_analysis *hp_analyze(const struct hp_loaded *loaded,
                                const struct hp_analysis_options *options) {
     struct hp_analysis *analysis = HP_NEW(struct hp_analysis, 1);
@@ -27,6 +32,9 @@ struct hp_analysis *hp_analyze(const struct hp_loaded *loaded,
         has_python = has_python || hp_has_kind(*p, HP_PYTHON);
     HP_EACH (p, loaded->profiles)
         HP_PUSH(analysis->diagnoses, diagnose(*p, options, has_python, &analysis->warnings));
+    HP_EACH (d, analysis->diagnoses)
+        HP_PUSH(analysis->ranked, d);
+    HP_SORT(analysis->ranked, by_worth);
     struct hp_profile *joined =
         hp_combine(&analysis->diagnoses, &analysis->combined, &analysis->warnings);
     if (joined) {
@@ -52,6 +60,7 @@ void hp_analysis_free(struct hp_analysis *analysis) {
     hp_warnings_clear(&analysis->warnings);
     free(analysis->joined);
     free(analysis->combined.at);
+    free(analysis->ranked.at);
     free(analysis->diagnoses.at);
     free(analysis);
 }

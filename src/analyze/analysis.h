@@ -8,7 +8,8 @@
 struct hp_analysis {
     const struct hp_loaded *loaded;
     hp_warnings warnings;
-    hp_diagnoses diagnoses; /* one per loaded profile, in order */
+    hp_diagnoses diagnoses;                     /* one per loaded profile, in order */
+    HP_VEC(const struct hp_diagnosis *) ranked; /* the same, by hp_tells_more */
     hp_combination combined;
 
     /* The Python profile with the native one grafted beneath its builtins, or NULL. */
@@ -20,7 +21,7 @@ struct hp_analysis *hp_analyze(const struct hp_loaded *loaded,
                                const struct hp_analysis_options *options);
 void hp_analysis_free(struct hp_analysis *analysis);
 
-/* The one graph to draw or export: the joined one if there is one, else the first. */
+/* The one graph to draw or export: the joined one if there is one, else the leading one. */
 const struct hp_diagnosis *hp_main_diagnosis(const struct hp_analysis *analysis);
 
 #endif

@@ -3,6 +3,27 @@
 #include "analyze/bounds/stacks.h"
 #include "rules/classify.h"
 
+bool hp_has_native_code(const struct hp_diagnosis *d) {
+    return hp_has_kind(d->profile, HP_NATIVE) || hp_has_kind(d->profile, HP_KERNEL);
+}
+
+/* Python's names matter most, then whole stacks or edges, then time. */
+static int worth_of(const struct hp_diagnosis *d) {
+    const struct hp_profile *p = d->profile;
+    bool of_calls = p->measure.method == HP_TRACED || p->measure.method == HP_SAMPLED;
+    return 16 * of_calls + 8 * hp_has_kind(p, HP_PYTHON) + 4 * hp_evidence(p)->shows_all +
+           2 * hp_is_timed(p) + !hp_has_native_code(d);
+}
+
+bool hp_tells_more(const struct hp_diagnosis *a, const struct hp_diagnosis *b) {
+    const struct hp_measure *x = &a->profile->measure, *y = &b->profile->measure;
+    int order = HP_ORDER(worth_of(b), worth_of(a));
+    order = order ? order : HP_ORDER(x->method, y->method);
+    order = order ? order : HP_ORDER(x->evidence, y->evidence);
+    order = order ? order : strcmp(x->unit, y->unit);
+    return (order ? order : strcmp(x->event ? x->event : "", y->event ? y->event : "")) < 0;
+}
+
 const struct hp_category *hp_category_named(const struct hp_diagnosis *d, const char *name) {
     HP_EACH (category, d->categories)
         if (strcmp(category->name, name) == 0)

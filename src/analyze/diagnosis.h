@@ -33,6 +33,11 @@ struct hp_diagnosis hp_diagnose(const struct hp_profile *p,
                                 const struct hp_analysis_options *options);
 void hp_diagnosis_free(struct hp_diagnosis *d);
 
+bool hp_has_native_code(const struct hp_diagnosis *d);
+
+/* Which of two profiles leads a report. It does not depend on the order of the inputs. */
+bool hp_tells_more(const struct hp_diagnosis *a, const struct hp_diagnosis *b);
+
 /* NULL when the profile has nothing of that category. */
 const struct hp_category *hp_category_named(const struct hp_diagnosis *d, const char *name);
 

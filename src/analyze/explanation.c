@@ -18,9 +18,9 @@ static const struct hp_diagnosis *where_found(const struct hp_analysis *analysis
                                               const struct hp_rules *rules, const char *what) {
     if (analysis->joined && has(analysis->joined, rules, what))
         return analysis->joined;
-    HP_EACH (d, analysis->diagnoses)
-        if (has(d, rules, what))
-            return d;
+    HP_EACH (d, analysis->ranked)
+        if (has(*d, rules, what))
+            return *d;
     return NULL;
 }
 

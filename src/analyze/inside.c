@@ -1,5 +1,6 @@
 #include "analyze/inside.h"
 
+#include "analyze/bounds/edges.h"
 #include "model/path.h"
 
 /* Less than this fraction of the category is noise, and a long tail of it. */
@@ -98,18 +99,36 @@ static void mark_repeats(const struct hp_function_set *set, hp_function_costs *i
     free(listed);
 }
 
-/* Among the functions that span most of the category, the entry has the fewest outer calls and
- * the one that recurses has the most calls. */
+/* Without callers, a member with a smaller total than another is taken to run beneath it. */
+static bool is_entry(const struct hp_function_set *set, hp_function_id f) {
+    const struct hp_profile *p = set->profile;
+    HP_EACH_CALLER (edge, p, f)
+        if (!set->is_member[edge->caller])
+            return true;
+    if (p->first_in[f] < p->first_in[f + 1])
+        return hp_most_from_root(p, f) > 0;
+    HP_EACH (other, set->members)
+        if (p->functions.at[*other].total > p->functions.at[f].total + p->rounding)
+            return false;
+    return true;
+}
+
+/* Among the functions that span most of the set, the outermost entry has the fewest outer calls
+ * and the one that recurses has the most calls. */
 void hp_count_calls(const struct hp_function_set *set, double *outer_calls, double *calls) {
     const struct hp_profile *p = set->profile;
+    double fewest = NAN;
     *calls = *outer_calls = NAN;
     HP_EACH (f, set->members) {
         const struct hp_function *function = &p->functions.at[*f];
-        if (function->total >= set->cost.value * 0.8 && function->primitive_calls > 0) {
-            *calls = fmax(*calls, function->calls);
+        if (!(function->total >= set->cost.value * 0.8 && function->primitive_calls > 0))
+            continue;
+        *calls = fmax(*calls, function->calls);
+        fewest = fmin(fewest, function->primitive_calls);
+        if (is_entry(set, *f))
             *outer_calls = fmin(*outer_calls, function->primitive_calls);
-        }
     }
+    *outer_calls = isnan(*outer_calls) ? fewest : *outer_calls;
 }
 
 hp_function_costs hp_look_inside(const struct hp_function_set *set,

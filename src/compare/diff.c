@@ -9,12 +9,30 @@ struct collector {
     struct hp_interner keys;
 };
 
+/* NULL where the input does not say. */
+static const char *clock_of(const struct hp_profile *p) {
+    struct hp_str event = hp_str(p->measure.event && hp_is_timed(p) ? p->measure.event : "");
+    return hp_glob("*wall*|*Wall*", event)             ? "wall time"
+           : hp_glob("*cpu*|*CPU*|task-clock*", event) ? "CPU time"
+                                                       : NULL;
+}
+
+static bool clocks_differ(const struct hp_profile *a, const struct hp_profile *b) {
+    return clock_of(a) && clock_of(b) && strcmp(clock_of(a), clock_of(b)) != 0;
+}
+
 bool hp_comparable(const struct hp_profile *a, const struct hp_profile *b) {
-    return a->measure.method == b->measure.method && strcmp(a->measure.unit, b->measure.unit) == 0;
+    return a->measure.method == b->measure.method &&
+           strcmp(a->measure.unit, b->measure.unit) == 0 && !clocks_differ(a, b);
 }
 
 bool hp_fail_incomparable(const struct hp_profile *before, const struct hp_profile *after,
                           struct hp_error *err) {
+    if (clocks_differ(before, after))
+        return hp_fail_usage(
+            err,
+            "cannot compare %s with %s: only wall time includes waiting; record both the same way",
+            clock_of(before), clock_of(after));
     return hp_fail_usage(err,
                          "cannot compare %s %s with %s %s: they are different units, so no "
                          "difference between them means anything; record both the same way",
@@ -141,11 +159,11 @@ static bool choose_sides(struct hp_diff *diff) {
     if (before->joined && after->joined &&
         hp_comparable(before->joined->profile, after->joined->profile))
         return true;
-    HP_EACH (a, before->diagnoses) {
-        HP_EACH (b, after->diagnoses) {
-            diff->side[HP_BEFORE] = a;
-            diff->side[HP_AFTER] = b;
-            if (hp_comparable(a->profile, b->profile))
+    HP_EACH (a, before->ranked) {
+        HP_EACH (b, after->ranked) {
+            diff->side[HP_BEFORE] = *a;
+            diff->side[HP_AFTER] = *b;
+            if (hp_comparable((*a)->profile, (*b)->profile))
                 return true;
         }
     }
@@ -169,7 +187,7 @@ struct hp_diff *hp_diff_new(const struct hp_analysis *before, const struct hp_an
     diff->analysis[HP_BEFORE] = before;
     diff->analysis[HP_AFTER] = after;
     if (!choose_sides(diff)) {
-        hp_fail_incomparable(before->diagnoses.at[0].profile, after->diagnoses.at[0].profile, err);
+        hp_fail_incomparable(before->ranked.at[0]->profile, after->ranked.at[0]->profile, err);
         free(diff);
         return NULL;
     }

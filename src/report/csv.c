@@ -55,7 +55,7 @@ void hp_csv_functions(const struct hp_view *view, const struct hp_analysis *anal
             hp_cells(&table, hp_kind_name(function->key.kind),
                      d->category_of[*f] ? d->category_of[*f] : "", NULL);
             hp_number_cell(&table, hp_value(p, function->self));
-            hp_number_cell(&table, hp_value(p, function->total));
+            hp_number_cell(&table, hp_value(p, hp_total_of(p, *f)));
             hp_number_cell(&table, function->calls);
             hp_number_cell(&table, function->primitive_calls);
         }

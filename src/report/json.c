@@ -125,7 +125,7 @@ static void write_functions(struct hp_json *j, const struct hp_view *view,
         hp_json_bool(j, "yours", d->context.yours[sorted.at[i]]);
         hp_json_string(j, "category", d->category_of[sorted.at[i]]);
         hp_json_number(j, "self", hp_value(p, function->self));
-        hp_json_number(j, "total", hp_value(p, function->total));
+        hp_json_number(j, "total", hp_value(p, hp_total_of(p, sorted.at[i])));
         hp_json_number(j, "calls", function->calls);
         hp_json_number(j, "primitive_calls", function->primitive_calls);
         hp_json_object_end(j);

@@ -270,7 +270,8 @@ static void write_diagnosis(const struct hp_view *view, const struct hp_analysis
 void hp_write_summary(const struct hp_view *view, const struct hp_analysis *analysis) {
     const struct hp_combined *pair = analysis->combined.len ? &analysis->combined.at[0] : NULL;
     bool first = true;
-    HP_EACH (d, analysis->diagnoses) {
+    HP_EACH (ranked, analysis->ranked) {
+        const struct hp_diagnosis *d = *ranked;
         if (pair && d == pair->native)
             continue;
         if (!first) {

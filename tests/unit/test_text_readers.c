@@ -43,7 +43,7 @@ static void austin_counts_microseconds(void **state) {
                                            "P1;T0:1;a.py:main:3 2000,0,-64\n# duration: 2100\n",
                                            *state);
     assert_near(hp_value(p, p->total), 0.002);
-    assert_false(has_warning(*state, "skipped-lines"));
+    assert_false(has_warning(&((struct hp_loaded *)*state)->warnings, "skipped-lines"));
 }
 
 static void austin_memory_counts_what_was_allocated(void **state) {
@@ -80,7 +80,7 @@ static void blank_cells_do_not_shift_the_times(void **state) {
                                            *state);
     assert_near(function_named(p, "f")->total, 0.3e9);
     assert_near(function_named(p, "g")->total, 0.4e9);
-    assert_true(has_warning(*state, "total-inferred"));
+    assert_true(has_warning(&((struct hp_loaded *)*state)->warnings, "total-inferred"));
 }
 
 static void windows_paths_and_builtins_keep_their_names(void **state) {
@@ -97,7 +97,7 @@ static void windows_paths_and_builtins_keep_their_names(void **state) {
 
 static void a_cut_row_is_counted_as_skipped(void **state) {
     load_text("1 0.500 0.500 1.000 1.000 a.py:1(f)\n1 0.500 0.500 1.000 1.000 a.py:2(g", *state);
-    assert_true(has_warning(*state, "skipped-lines"));
+    assert_true(has_warning(&((struct hp_loaded *)*state)->warnings, "skipped-lines"));
 }
 
 static void callers_without_times_give_flat_evidence(void **state) {

@@ -27,6 +27,12 @@ struct hp_cost hp_cost_between(const struct hp_profile *p, hp_weight low, hp_wei
 /* A cost that stacks or call trees show, where `lost` more may hide behind lost frames. */
 struct hp_cost hp_cost_seen(const struct hp_profile *p, hp_weight seen, hp_weight lost);
 
+/* A function's inclusive cost, or NAN. Threads and overlapping rows can push the recorded one past
+ * the whole. */
+static inline hp_weight hp_total_of(const struct hp_profile *p, hp_function_id f) {
+    return p->functions.at[f].total > p->total ? p->total : p->functions.at[f].total;
+}
+
 static inline bool hp_is_gap(const struct hp_profile *p, hp_node_id n) {
     return hp_kind_of(p, p->nodes.at[n].function) == HP_GAP;
 }

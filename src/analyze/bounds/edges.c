@@ -7,9 +7,6 @@
 enum { MAX_SWEEPS = 40 };
 static const double SETTLED = 1e-5; /* of the total */
 
-/* cProfile drops one of two functions with the same key, and that time leaves the total only. */
-static const double TOLERANCE = 0.02;
-
 static inline double least(double a, double b) {
     return a < b ? a : b;
 }
@@ -19,6 +16,8 @@ hp_weight hp_most_from_root(const struct hp_profile *p, hp_function_id f) {
     double calls = 0;
     hp_weight time = 0;
     HP_EACH_CALLER (edge, p, f) {
+        if (hp_is_false_edge(p, edge))
+            continue;
         calls += edge->calls;
         time += edge->caller == f ? 0 : edge->total - p->rounding;
     }
@@ -82,8 +81,8 @@ static void cap_cycle(struct hp_function_set *set, const struct hp_cycles *cycle
                 continue;
             beneath += least(hp_edge_most(p, edge), set->most_beneath[edge->caller]);
             outside += least(hp_edge_most(p, edge), set->most_outside[edge->caller]);
-            likely += edge->total * set->fraction_beneath[edge->caller];
-            all += edge->total;
+            likely += hp_edge_time(p, edge) * set->fraction_beneath[edge->caller];
+            all += hp_edge_time(p, edge);
         }
     }
     for (uint32_t i = cycles->starts[cycle]; i < cycles->starts[cycle + 1]; i++) {
@@ -160,8 +159,10 @@ static void bound_functions(struct hp_function_set *set) {
 static struct hp_cost outermost(const struct hp_function_set *set, const struct hp_edge *edge) {
     hp_function_id caller = edge->caller;
     return (struct hp_cost){
-        .low = fmax(edge->total - set->profile->rounding - set->most_beneath[caller], 0),
-        .value = edge->total * (1 - set->fraction_beneath[caller]),
+        .low = fmax(hp_edge_time(set->profile, edge) - set->profile->rounding -
+                        set->most_beneath[caller],
+                    0),
+        .value = hp_edge_time(set->profile, edge) * (1 - set->fraction_beneath[caller]),
         .high = least(hp_edge_most(set->profile, edge), set->most_outside[caller]),
     };
 }
@@ -217,7 +218,7 @@ void hp_measure_edges(struct hp_function_set *set) {
         largest = fmax(largest, p->functions.at[*f].total - p->rounding);
     }
     hp_weight low = fmax(sum.low, fmax(own, largest));
-    set->inconsistent = low > least(sum.high, p->total) + p->total * TOLERANCE;
+    set->inconsistent = low > least(sum.high, p->total) + p->total * HP_EDGE_TOLERANCE;
     if (set->inconsistent || (p->traits & HP_THREADS_MIXED)) {
         set->cost = hp_cost_between(p, own, own_time_beneath(set), p->total);
         set->cost.certainty = HP_ESTIMATE;

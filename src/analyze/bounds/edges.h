@@ -21,9 +21,36 @@ hp_weight hp_most_from_root(const struct hp_profile *p, hp_function_id f);
 /* The part of its time that its edges leave over, if it has such calls. */
 hp_weight hp_likely_from_root(const struct hp_profile *p, hp_function_id f);
 
-/* An edge's time, allowing for the rounding of a printed listing. */
+/* cProfile drops one of two functions with the same key, and that time leaves the total only. */
+#define HP_EDGE_TOLERANCE 0.02
+
+/* A call cannot outlast its caller. cProfile writes such an edge when another thread, or another
+ * function with the same key, made the call. A caller that never returned has no time to go by. */
+static inline bool hp_is_false_edge(const struct hp_profile *p, const struct hp_edge *edge) {
+    hp_weight slack = p->total * HP_EDGE_TOLERANCE + 2 * p->rounding;
+    if (!(edge->total > slack))
+        return false;
+    const struct hp_function *caller = &p->functions.at[edge->caller];
+    return caller->primitive_calls > 0 && edge->total > caller->total + slack;
+}
+
+/* When a function recurses, its own time is beneath its callees too. */
+static inline hp_weight hp_time_for_callees(const struct hp_profile *p, hp_function_id f) {
+    const struct hp_function *function = &p->functions.at[f];
+    return function->calls > function->primitive_calls ? function->total
+                                                       : fmax(function->total - function->self, 0);
+}
+
+/* The time that an edge can be believed to have. That of a false one came from an unknown caller.
+ */
+static inline hp_weight hp_edge_time(const struct hp_profile *p, const struct hp_edge *edge) {
+    return hp_is_false_edge(p, edge) ? 0 : edge->total;
+}
+
+/* The most that it can have, allowing for the rounding of a printed listing. */
 static inline hp_weight hp_edge_most(const struct hp_profile *p, const struct hp_edge *edge) {
-    return edge->total + p->rounding;
+    return (hp_is_false_edge(p, edge) ? hp_time_for_callees(p, edge->caller) : edge->total) +
+           p->rounding;
 }
 
 /* A function that is listed only as a caller may have taken any time. */

@@ -37,7 +37,7 @@ static hp_weight pull_of(const struct flowing *s, const struct hp_edge *edge, bo
     if (edge->caller == edge->callee ||
         (!circling && s->position[edge->caller] > s->position[edge->callee]))
         return 0;
-    return edge->total * (1 - s->set->fraction_beneath[edge->caller]);
+    return hp_edge_time(s->set->profile, edge) * (1 - s->set->fraction_beneath[edge->caller]);
 }
 
 static void pass_on(struct flowing *s, hp_function_id f, bool circling) {

@@ -83,7 +83,7 @@ static bool extend(const struct hp_function_set *set, const struct hp_upflow *fl
             continue;
         hp_weight value = branch.inner == HP_NONE ? along : branch.cost.value * along / flowing;
         hp_weight low = branch.inner == HP_NONE
-                            ? edge->total - p->rounding - set->most_beneath[edge->caller]
+                            ? hp_edge_time(p, edge) - p->rounding - set->most_beneath[edge->caller]
                             : branch.cost.low - (most - time);
         if (value > set->cost.value * SMALLEST)
             HP_PUSH(*all,

@@ -3,10 +3,6 @@
 #include "analyze/native/graft.h"
 #include "rules/plumbing.h"
 
-static bool is_native_profile(const struct hp_profile *p) {
-    return hp_has_kind(p, HP_NATIVE) || hp_has_kind(p, HP_KERNEL);
-}
-
 static int by_fraction(const void *left, const void *right) {
     const struct hp_native_share *a = left, *b = right;
     int order = HP_ORDER(b->fraction, a->fraction);
@@ -96,13 +92,21 @@ struct hp_profile *hp_combine(const hp_diagnoses *diagnoses, hp_combination *com
         enum hp_method method = d->profile->measure.method;
         if (method != HP_TRACED && method != HP_SAMPLED)
             continue;
-        if (is_native_profile(d->profile))
-            native = native ? native : d;
-        else if (!python || !hp_evidence(python->profile)->shows_all)
-            python = d;
+        if (hp_has_native_code(d))
+            native = native && hp_tells_more(native, d) ? native : d;
+        else
+            python = python && hp_tells_more(python, d) ? python : d;
     }
     if (!python || !native)
         return NULL;
+    const char *reason = disagreement(python, native);
+    if (reason) {
+        hp_warn(warnings, "different-programs",
+                "the two recordings seem to be of different programs (%s); hotpickle record "
+                "--native makes both from one run",
+                reason);
+        return NULL;
+    }
     HP_EACH (category, python->categories) {
         struct hp_combined row = {python, native, category,
                                   hp_category_named(native, category->name), .shares = {0}};
@@ -113,14 +117,6 @@ struct hp_profile *hp_combine(const hp_diagnoses *diagnoses, hp_combination *com
             split_by_own_time(native->profile, &set->entries, &set->members, set->cost.value);
         add_builtins(&row);
         HP_PUSH(*combined, row);
-    }
-    const char *reason = disagreement(python, native);
-    if (reason) {
-        hp_warn(warnings, "different-programs",
-                "the two recordings seem to be of different programs (%s); hotpickle record "
-                "--native makes both from one run",
-                reason);
-        return NULL;
     }
     return hp_graft(python, native);
 }
