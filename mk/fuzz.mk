@@ -1,4 +1,4 @@
-# `make fuzz` gives each reader ten minutes. ARGS="--seconds 60 folded svg" narrows that.
+# `make fuzz` gives each reader, and the exports, ten minutes. ARGS="--seconds 60 folded svg" narrows that.
 
 FUZZ_FLAGS = CC=clang BUILD=$(BUILD)/fuzz CFLAGS="-O1 -g" SANITIZE=address,undefined,fuzzer-no-link
 

@@ -22,10 +22,13 @@ PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
 # These time a program, so their figures differ by run, as do those of what reads their files.
 TIMES_A_PROGRAM = re.compile(r"\bhotpickle (record|measure|fix)\b")
 FIGURE = re.compile(r"[<>~]?\d[\d,.]*(%|x\b| ?([mnµu]?s|min|[kMG]?B)\b)?")
+CUT = re.compile(r" \| (?:sed -n|head)[^|]*$")
 BAR = re.compile("[\u2580-\u259f]")
 
 
-def run(command: str, folder: Path, binary: Path) -> subprocess.CompletedProcess[str]:
+def run(
+    command: str, folder: Path, binary: Path, given: str = ""
+) -> subprocess.CompletedProcess[str]:
     """Runs in a folder that looks like the repository's root, so that no output lands there."""
     if not (folder / "build").exists():
         for name in ("docs", "examples", "pyfixtures", "src", "tests"):
@@ -36,7 +39,7 @@ def run(command: str, folder: Path, binary: Path) -> subprocess.CompletedProcess
         ["bash", "-o", "pipefail", "-c", command],
         cwd=folder,
         env={**os.environ, "COLUMNS": "100", "PATH": f"{folder / 'build'}:{os.environ['PATH']}"},
-        stdin=subprocess.DEVNULL,
+        input=given,
         capture_output=True,
         encoding="utf-8",
         errors="replace",
@@ -54,9 +57,14 @@ class Example(NamedTuple):
     shown: str
     start: int  # of `shown` in the page
     varies: bool
+    cut: str  # the end of a timed command that keeps only some lines; not part of `command`
 
     def agrees_with(self, output: str) -> bool:
-        return wording(output) == wording(self.shown) if self.varies else output == self.shown
+        """Rows near a threshold come and go, so a timed program may print more than is shown."""
+        if not self.varies:
+            return output == self.shown
+        printed = iter(wording(output))
+        return all(word in printed for word in wording(self.shown))
 
 
 def examples(text: str) -> Iterator[Example]:
@@ -64,21 +72,24 @@ def examples(text: str) -> Iterator[Example]:
         varies = False
         for found in EXAMPLE.finditer(text, *block.span(1)):
             varies = varies or bool(TIMES_A_PROGRAM.search(found[1]))
-            yield Example(found[1], found[2], found.start(2), varies)
+            cut = "".join(CUT.findall(found[1])) if varies else ""
+            yield Example(found[1].removesuffix(cut), found[2], found.start(2), varies, cut)
 
 
 def refresh(page: Path, folder: Path) -> None:
     """Leaves an example alone while it agrees, so that timings do not change with every commit."""
     text, shift = page.read_text(encoding="utf-8"), 0
+    binary = ROOT / "build" / "hotpickle"
     for example in examples(text):
-        done = run(example.command, folder, ROOT / "build" / "hotpickle")
+        done = run(example.command, folder, binary)
         if done.returncode:
             sys.exit(f"{page}: `{example.command}` failed:\n{done.stderr}")
         if not example.agrees_with(done.stdout):
             print(f"{page.name}: renewed `{example.command}`")
+            output = run(f"cat{example.cut}", folder, binary, done.stdout).stdout
             start = example.start + shift
-            text = text[:start] + done.stdout + text[start + len(example.shown) :]
-            shift += len(done.stdout) - len(example.shown)
+            text = text[:start] + output + text[start + len(example.shown) :]
+            shift += len(output) - len(example.shown)
     page.write_text(text, encoding="utf-8")
 
 

@@ -13,10 +13,14 @@
 EXPORTERS(DECLARE)
 
 #define ADDRESS(name) &hp_##name##_exporter,
-static const struct hp_exporter *const exporters[] = {EXPORTERS(ADDRESS) NULL};
+static const struct hp_exporter *const exporters[] = {EXPORTERS(ADDRESS)};
+
+const struct hp_exporter *hp_exporter_at(size_t index) {
+    return index < HP_COUNT(exporters) ? exporters[index] : NULL;
+}
 
 const struct hp_exporter *hp_exporter_named(const char *name) {
-    for (size_t i = 0; exporters[i]; i++)
+    for (size_t i = 0; i < HP_COUNT(exporters); i++)
         if (strcmp(exporters[i]->name, name) == 0)
             return exporters[i];
     return NULL;

@@ -24,7 +24,8 @@ struct hp_exporter {
     bool needs_stacks, needs_integers, binary;
 };
 
-/* NULL for an unknown name. */
+/* NULL past the last, and for an unknown name. */
+const struct hp_exporter *hp_exporter_at(size_t index);
 const struct hp_exporter *hp_exporter_named(const char *name);
 
 /* Fill `out`, `diagnosis`, `title` and `limit`. Warns about what the format cannot say, and fails,

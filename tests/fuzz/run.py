@@ -1,4 +1,4 @@
-"""Fuzz each reader in turn: run.py BUILD_DIR [--seconds N] [--parallel N] [FORMAT...]
+"""Fuzz each reader, then the exports: run.py BUILD_DIR [--seconds N] [--parallel N] [FORMAT...]
 
 Every fixture in the repository seeds the reader that reads it. An input that fails is saved in
 tests/fuzz/found/, where `make test` replays it from then on.
@@ -19,13 +19,14 @@ FOUND = ROOT / "tests" / "fuzz" / "found"
 SEED_FOLDERS = [ROOT / "tests" / "data", ROOT / "pyfixtures" / "recordings", FOUND]
 MAX_BYTES = 8192
 DETECTION = "any"  # no format forced: covers the probes, the codecs and the encodings
-NOT_PARSERS = {"perf-data", "unsupported"}  # one runs perf; the other only names a file
+EXPORTS = "exports"  # any input, written in each format and read back
+NOT_PARSERS = {"perf-data"}  # it runs perf
 
 
 def formats(binary):
     refusal = subprocess.run([binary, "--input-format", "?", "-"], capture_output=True, text=True)
     names = re.search(r"takes (\S+),", refusal.stderr)[1].split("|")
-    return [name for name in names if name not in NOT_PARSERS] + [DETECTION]
+    return [name for name in names if name not in NOT_PARSERS] + [DETECTION, EXPORTS]
 
 
 def format_of(binary, path):
@@ -38,8 +39,8 @@ def plant_seeds(binary, corpus, names, extra):
         (corpus / name).mkdir(parents=True, exist_ok=True)
     for path in (p for folder in SEED_FOLDERS + extra for p in folder.rglob("*") if p.is_file()):
         data, read_as = path.read_bytes(), format_of(binary, path)
-        if DETECTION in names:
-            (corpus / DETECTION / path.name).write_bytes(data[:MAX_BYTES])
+        for name in {DETECTION, EXPORTS}.intersection(names):
+            (corpus / name / path.name).write_bytes(data[:MAX_BYTES])
         plain = gzip.decompress(data) if read_as and data[:2] == b"\x1f\x8b" else data
         for name in names:
             if read_as == name or (name == "pickle" and plain[:1] == b"\x80"):
@@ -47,7 +48,8 @@ def plant_seeds(binary, corpus, names, extra):
 
 
 def fuzz(target, corpus, name, seconds):
-    environment = os.environ if name == DETECTION else {**os.environ, "FUZZ_FORMAT": name}
+    choice = {DETECTION: {}, EXPORTS: {"FUZZ_EXPORTS": "1"}}.get(name, {"FUZZ_FORMAT": name})
+    environment = {**os.environ, **choice}
     log = corpus / f"{name}.log"
     command = [target, corpus / name, f"-max_total_time={seconds}", f"-max_len={MAX_BYTES}"]
     command += ["-timeout=20", "-print_final_stats=1", f"-artifact_prefix={FOUND}/{name}."]

@@ -1,12 +1,15 @@
 /* The libFuzzer target of every reader. FUZZ_FORMAT names one; without it the input also goes
- * through detection, as any file does. A quarter of what loads is analysed and written too. */
+ * through detection, as any file does. A quarter of what loads is analysed and written too.
+ * With FUZZ_EXPORTS, all that loads is exported in each format, which must then be readable. */
 #include "analyze/prepare/prepare.h"
+#include "export/export.h"
+#include "export/graph.h"
+#include "read/formats.h"
 #include "read/load.h"
 #include "report/report.h"
 #include "results/results.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -45,27 +48,73 @@ static void write_one_view(const struct hp_analysis *analysis, size_t size) {
     hp_diff_free(diff);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    int fd = memfd_create("input", MFD_CLOEXEC);
-    if (write(fd, data, size) != (ssize_t)size)
-        abort();
-    struct hp_file file = {hp_format("/proc/self/fd/%d", fd), size};
-    struct hp_load_options options = {getenv("FUZZ_FORMAT"), .jobs = 1,
-                                      .limits = hp_default_limits()};
+static FILE *new_file(void) {
+    return fdopen(memfd_create("input", MFD_CLOEXEC), "w");
+}
+
+/* Closes the file. */
+static bool load(FILE *file, const char *format, struct hp_loaded *loaded, struct hp_error *err) {
+    fflush(file);
+    struct hp_file named = {hp_format("/proc/self/fd/%d", fileno(file)), (uint64_t)ftell(file)};
+    struct hp_load_options options = {format, .jobs = 1, .limits = hp_default_limits()};
     options.limits.max[HP_LIMIT_DECOMPRESSED] = 1 << 20;
+    bool ok = hp_load(&(hp_files){&named, 1, 1}, &options, loaded, err);
+    free(named.path);
+    fclose(file);
+    return ok;
+}
+
+/* Rounding can leave nothing, and sums can pass what one number of an input may be. */
+static void read_back(FILE *file, const char *format) {
     struct hp_loaded loaded = {0};
     struct hp_error err;
-    /* Analysis takes longer than most parsers, so only some inputs go on to it. */
-    if (hp_load(&(hp_files){&file, 1, 1}, &options, &loaded, &err) &&
-        hp_prepare(&loaded, &(struct hp_filter){0}, &err) && size % 4 == 0) {
-        struct hp_analysis *analysis = hp_results(&loaded, &(struct hp_analysis_options){0});
-        HP_EACH (d, analysis->diagnoses)
-            check_costs(d);
-        write_one_view(analysis, size);
-        hp_analysis_free(analysis);
+    if (!load(file, format, &loaded, &err) &&
+        !hp_glob("*empty*|*too large*|*--raise-limit*", hp_str(err.message))) {
+        fprintf(stderr, "the %s export cannot be read: %s\n", format, err.message);
+        abort();
     }
     hp_loaded_clear(&loaded);
-    free(file.path);
-    close(fd);
+}
+
+static void export_all(const struct hp_diagnosis *d) {
+    const struct hp_exporter *format;
+    for (size_t i = 0; (format = hp_exporter_at(i)); i++) {
+        struct hp_exporting e = {.out = new_file(), .diagnosis = d, .title = "input", .limit = -1};
+        hp_warnings warnings = {0};
+        if (hp_export(format, e, &warnings, &(struct hp_error){0}) && hp_reader_named(format->name))
+            read_back(e.out, format->name);
+        else
+            fclose(e.out);
+        hp_warnings_clear(&warnings);
+    }
+}
+
+static void analyse(struct hp_loaded *loaded, size_t size, bool exports) {
+    struct hp_analysis *analysis = hp_results(loaded, &(struct hp_analysis_options){0});
+    HP_EACH (d, analysis->diagnoses) {
+        check_costs(d);
+        if (exports)
+            export_all(d);
+    }
+    if (!exports)
+        write_one_view(analysis, size);
+    hp_analysis_free(analysis);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    FILE *input = new_file();
+    fwrite(data, 1, size, input);
+    struct hp_loaded loaded = {0};
+    struct hp_error err;
+    bool exports = getenv("FUZZ_EXPORTS"), ok = load(input, getenv("FUZZ_FORMAT"), &loaded, &err);
+    if (ok && exports && size % 8 == 0) {
+        FILE *graph = new_file();
+        hp_write_graph(graph, &loaded);
+        read_back(graph, "graph");
+    } else if (ok && hp_prepare(&loaded, &(struct hp_filter){0}, &err) &&
+               (exports || size % 4 == 0)) { /* analysis takes longer than most parsers */
+        analyse(&loaded, size, exports);
+    }
+    hp_loaded_clear(&loaded);
     return 0;
 }

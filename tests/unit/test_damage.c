@@ -42,7 +42,8 @@ static void inputs_that_once_failed_are_handled(void **state) {
         struct hp_str name = hp_path_base(hp_str(found.gl_pathv[i]));
         char *format = hp_str_copy(hp_str_field(&name, '.'));
         read_file(found.gl_pathv[i], &bytes);
-        assert_result_or_error(hp_buffer_str(&bytes), strcmp(format, "any") == 0 ? NULL : format);
+        assert_result_or_error(hp_buffer_str(&bytes),
+                               hp_glob("any|exports", hp_str(format)) ? NULL : format);
         free(format);
     }
     free(bytes.at);
