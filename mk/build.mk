@@ -15,8 +15,10 @@ python_flags_for = $(if $(filter src/python/%,$1),$(PYTHON_CFLAGS))
 
 SOURCES := $(sort $(shell find src -name '*.c'))
 ASSETS := $(sort $(wildcard src/*/scripts/*.py $(addprefix src/report/page/viewer/*.,js css html)))
+RULES := $(sort $(wildcard src/rules/data/*.cfg))
 CLI_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter src/cli/%,$(SOURCES)))
-LIB_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/%,$(SOURCES))) $(BUILD)/assets.o
+LIB_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/%,$(SOURCES))) \
+    $(BUILD)/assets.o $(BUILD)/rules.o
 
 # Rewrites the target only when the text differs, so that a changed setting rebuilds its users.
 remember = mkdir -p $(@D) && text='$(subst ','\'',$1)' && \
@@ -29,7 +31,7 @@ $(BUILD)/settings/python: FORCE
 $(BUILD)/settings/flags: FORCE
 	@$(call remember,$(CC) $(ALL_CFLAGS) $(LDFLAGS))
 $(BUILD)/settings/files: FORCE
-	@$(call remember,$(SOURCES) $(ASSETS))
+	@$(call remember,$(SOURCES) $(ASSETS) $(RULES))
 
 $(BUILD)/python_build.h: mk/python_build.py $(BUILD)/settings/python
 	@$(call say,PROBE,"$(PYTHON)")
@@ -45,6 +47,12 @@ $(BUILD)/assets.o: mk/assets.py $(ASSETS) $(BUILD)/settings/flags $(BUILD)/setti
 	@$(call say,EMBED,"scripts and viewer")
 	$(Q)"$(PYTHON)" $< $(BUILD)/assets.c $(ASSETS)
 	$(Q)$(CC) $(ALL_CFLAGS) -c $(BUILD)/assets.c -o $@
+
+$(BUILD)/rules.o: mk/rules.py $(RULES) $(addprefix src/python/scripts/,settings.py rule_syntax.py) \
+    src/rules/rules.h $(BUILD)/settings/flags $(BUILD)/settings/files
+	@$(call say,EMBED,rules)
+	$(Q)"$(PYTHON)" -B $< $(BUILD)/rules.c $(RULES)
+	$(Q)$(CC) $(ALL_CFLAGS) -c $(BUILD)/rules.c -o $@
 
 $(BUILD)/libhotpickle.a: $(LIB_OBJECTS)
 	@$(call say,AR,$@) && rm -f $@

@@ -1,22 +1,17 @@
-/* Tries each row of advice_table.c on each category. */
+/* Tries each rule for advice on each category. */
 #include "advice/advice.h"
 
 #include "advice/evidence.h"
 #include "advice/text.h"
-
-/* Advice that cannot save this share of the profile is left out. */
-#define LEAST_SHARE 0.03
+#include "rules/classify.h"
 
 /* Advising one profile. */
 struct adviser {
     const struct hp_analysis *analysis;
+    const struct hp_rules *rules;
     struct hp_diagnosis *diagnosis;
     hp_ids explained; /* the signs of the specific advice given so far */
 };
-
-static bool matters(const struct hp_profile *p, struct hp_cost cost) {
-    return hp_share(p, cost.value) >= LEAST_SHARE;
-}
 
 static bool is_given(const struct hp_diagnosis *d, const char *id) {
     HP_EACH (category, d->categories)
@@ -44,86 +39,82 @@ static const struct hp_combined *native_view(const struct adviser *a,
     return NULL;
 }
 
-static bool is_pattern(const struct hp_pattern *pattern) {
-    return pattern->name || pattern->file || pattern->module;
-}
-
-static bool applies(const struct hp_advice_rule *rule, const struct hp_subject *subject,
-                    hp_ids *signs, struct hp_cost *saves) {
-    const struct hp_profile *p = subject->diagnosis->profile;
-    *saves = subject->category->set.cost;
-    for (size_t i = 0; i < HP_MAX_SIGNS && is_pattern(&rule->signs[i]); i++)
-        hp_match(subject->diagnosis->matcher, &rule->signs[i], signs);
-    if (signs->len)
-        *saves = rule->signs_are_callers ? hp_cost_of(p, signs) : hp_cost_beneath(subject, signs);
-    else if (is_pattern(&rule->signs[0]))
-        return false;
-    hp_weight half = saves->value / 2;
-    return matters(p, *saves) &&
-           (!is_pattern(&rule->needs) || hp_weight_matching(subject, &rule->needs) >= half) &&
-           (!is_pattern(&rule->unless) || hp_weight_matching(subject, &rule->unless) < half) &&
-           (!rule->weigh || (rule->weigh(subject, saves) && matters(p, *saves)));
-}
-
 /* asdict both serialises and deep-copies; its advice goes where more of its time is. */
 static bool fits_better_elsewhere(const struct hp_advice_rule *rule,
                                   const struct hp_subject *subject, const hp_ids *signs) {
-    if (!rule->signs_are_callers || !strchr(rule->categories, '|'))
+    if (!rule->callers.len || !strchr(rule->category, '|'))
         return false;
     struct hp_function_set set = hp_set_new(subject->diagnosis->profile, signs);
     hp_weight here = hp_set_within(&set, &subject->category->set).value;
     bool better = false;
     HP_EACH (other, subject->diagnosis->categories)
-        better = better || (hp_glob(rule->categories, hp_str(other->name)) &&
+        better = better || (hp_glob(rule->category, hp_str(other->name)) &&
                             hp_set_within(&set, &other->set).value > here);
     hp_set_free(&set);
     return better;
 }
 
-static void try_tier(struct adviser *a, struct hp_category *category, enum hp_advice_tier tier) {
+/* A rule takes the words that it lacks from the first that has its id. */
+static struct hp_advice advice_from(const struct adviser *a, const struct hp_advice_rule *rule,
+                                    const struct hp_subject *subject, struct hp_cost saves) {
+    struct hp_advice_rule words = *rule;
+    const struct hp_advice_rule *other;
+    for (size_t i = 0; !words.avoid && (other = hp_advice_rule_at(a->rules, i)); i++) {
+        if (strcmp(other->id, rule->id) != 0)
+            continue;
+        words.text = words.text ? words.text : other->text;
+        words.avoid = other->avoid;
+        words.measured = words.measured ? words.measured : other->measured;
+    }
+    return (struct hp_advice){.id = rule->id,
+                              .text = hp_advice_text(subject, words.text ? words.text : rule->id),
+                              .unsafe = words.avoid,
+                              .measured = words.measured,
+                              .saves = saves};
+}
+
+static void try_tier(struct adviser *a, struct hp_category *category, const char *tier) {
     struct hp_subject subject = {a->diagnosis, category, native_view(a, category) != NULL};
     const struct hp_advice_rule *rule;
-    for (size_t i = 0; (rule = hp_advice_rule_at(i)); i++) {
-        if (rule->tier != tier || !hp_glob(rule->categories, hp_str(category->name)) ||
+    for (size_t i = 0; (rule = hp_advice_rule_at(a->rules, i)); i++) {
+        if (!hp_glob(rule->category, hp_str(category->name)) || strcmp(rule->tier, tier) != 0 ||
             is_given(a->diagnosis, rule->id))
             continue;
-        hp_ids signs = {0};
-        struct hp_cost saves;
-        if (applies(rule, &subject, &signs, &saves) &&
-            !fits_better_elsewhere(rule, &subject, &signs)) {
-            give(category, (struct hp_advice){rule->id,
-                                              {0},
-                                              hp_advice_text(&subject, rule->text),
-                                              rule->unsafe,
-                                              rule->measured,
-                                              saves});
-            HP_EACH (f, signs)
-                HP_PUSH(a->explained, *f);
+        struct hp_evidence_found found;
+        if (!hp_advice_applies(rule, &subject, &found) ||
+            fits_better_elsewhere(rule, &subject, &found.functions)) {
+            free(found.functions.at);
+            continue;
         }
-        free(signs.at);
+        struct hp_advice advice = advice_from(a, rule, &subject, found.saves);
+        advice.functions = found.functions;
+        give(category, advice);
+        HP_EACH (f, advice.functions)
+            HP_PUSH(a->explained, *f);
     }
 }
 
-static void give_users_advice(struct adviser *a, struct hp_category *category,
-                              const struct hp_rules *rules) {
-    HP_EACH (rule, rules->list) {
+static void give_users_advice(struct adviser *a, struct hp_category *category) {
+    const struct hp_profile *p = a->diagnosis->profile;
+    HP_EACH (rule, a->rules->list) {
         if (!rule->advice || strcmp(rule->category, category->name) != 0)
             continue;
-        hp_ids found = {0};
-        hp_match(a->diagnosis->matcher, &rule->pattern, &found);
-        struct hp_cost saves = hp_cost_of(a->diagnosis->profile, &found);
-        if (matters(a->diagnosis->profile, saves))
+        hp_ids found = hp_apply_rule(p, a->diagnosis->matcher, rule);
+        struct hp_cost saves = hp_cost_of(p, &found);
+        if (hp_is_worth_advice(p, saves))
             give(category, (struct hp_advice){.id = "user-rule",
+                                              .functions = found,
                                               .text = hp_str_copy(hp_str(rule->advice)),
                                               .saves = saves});
-        free(found.at);
+        else
+            free(found.at);
     }
 }
 
-static const struct hp_advice_rule *specific_rule(const char *id) {
+static const struct hp_advice_rule *specific_rule(const struct adviser *a, const char *id) {
     const struct hp_advice_rule *rule;
-    for (size_t i = 0; (rule = hp_advice_rule_at(i)); i++)
-        if (rule->tier == HP_SPECIFIC && strcmp(rule->id, id) == 0)
+    for (size_t i = 0; (rule = hp_advice_rule_at(a->rules, i)); i++)
+        if (strcmp(rule->id, id) == 0 && strcmp(rule->tier, "specific") == 0)
             break;
     return rule;
 }
@@ -135,39 +126,35 @@ static void take_native_advice(struct adviser *a, struct hp_category *category) 
         return;
     struct hp_subject subject = {a->diagnosis, category, true};
     HP_EACH (advice, combined->in_native->advice) {
-        const struct hp_advice_rule *rule = specific_rule(advice->id);
+        const struct hp_advice_rule *rule = specific_rule(a, advice->id);
         struct hp_cost saves = category->set.cost;
         saves.value *= fmin(advice->saves.value / combined->in_native->set.cost.value, 1);
         saves.low = 0;
         saves.certainty = HP_ESTIMATE;
-        if (rule && !is_given(a->diagnosis, rule->id) && matters(a->diagnosis->profile, saves))
-            give(category, (struct hp_advice){rule->id,
-                                              {0},
-                                              hp_advice_text(&subject, rule->text),
-                                              rule->unsafe,
-                                              rule->measured,
-                                              saves});
+        if (rule && !is_given(a->diagnosis, rule->id) &&
+            hp_is_worth_advice(a->diagnosis->profile, saves))
+            give(category, advice_from(a, rule, &subject, saves));
     }
 }
 
 /* The deepcopy beneath dataclasses.asdict needs no advice of its own. */
-static bool is_explained(const struct hp_category *category,
+static bool is_explained(const struct adviser *a, const struct hp_category *category,
                          const struct hp_function_set *explained) {
     hp_weight half = category->set.cost.value / 2;
     const struct hp_advice *best = category->advice.len ? category->advice.at : NULL;
-    const struct hp_advice_rule *rule = best ? specific_rule(best->id) : NULL;
+    const struct hp_advice_rule *rule = best ? specific_rule(a, best->id) : NULL;
     /* What a caller could save may lie mostly outside the category. */
-    return (best && !(rule && rule->signs_are_callers) && best->saves.value >= half) ||
+    return (best && !(rule && rule->callers.len) && best->saves.value >= half) ||
            (explained->members.len &&
             hp_cost_within(explained, &category->set.members).value >= half);
 }
 
-static void give_specific_advice(struct adviser *a, const struct hp_rules *rules) {
+static void give_specific_advice(struct adviser *a) {
     HP_EACH (category, a->diagnosis->categories) {
-        give_users_advice(a, category, rules);
+        give_users_advice(a, category);
         /* Callers such as a schema's __init__ can cost much more than the category they enter. */
-        if (hp_share(a->diagnosis->profile, category->set.cost.value) >= LEAST_SHARE / 4)
-            try_tier(a, category, HP_SPECIFIC);
+        if (hp_share(a->diagnosis->profile, category->set.cost.value) >= HP_LEAST_SAVING / 4)
+            try_tier(a, category, "specific");
     }
 }
 
@@ -176,12 +163,12 @@ static void give_general_advice(struct adviser *a) {
     if (a->explained.len)
         explained = hp_set_new(a->diagnosis->profile, &a->explained);
     HP_EACH (category, a->diagnosis->categories) {
-        if (!matters(a->diagnosis->profile, category->set.cost) ||
-            is_explained(category, &explained))
+        if (!hp_is_worth_advice(a->diagnosis->profile, category->set.cost) ||
+            is_explained(a, category, &explained))
             continue;
-        try_tier(a, category, HP_GENERAL);
+        try_tier(a, category, "general");
         if (!category->advice.len)
-            try_tier(a, category, HP_LAST_RESORT);
+            try_tier(a, category, "last-resort");
     }
     hp_set_free(&explained);
 }
@@ -189,11 +176,11 @@ static void give_general_advice(struct adviser *a) {
 void hp_advise(struct hp_analysis *analysis, const struct hp_rules *rules) {
     HP_VEC(struct adviser) advisers = {0};
     HP_EACH (diagnosis, analysis->diagnoses)
-        HP_PUSH(advisers, {.analysis = analysis, .diagnosis = diagnosis});
+        HP_PUSH(advisers, {.analysis = analysis, .rules = rules, .diagnosis = diagnosis});
     if (analysis->joined)
-        HP_PUSH(advisers, {.analysis = analysis, .diagnosis = analysis->joined});
+        HP_PUSH(advisers, {.analysis = analysis, .rules = rules, .diagnosis = analysis->joined});
     HP_EACH (a, advisers)
-        give_specific_advice(a, rules);
+        give_specific_advice(a);
     HP_EACH (a, advisers)
         HP_EACH (category, a->diagnosis->categories)
             take_native_advice(a, category);

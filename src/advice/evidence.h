@@ -4,23 +4,26 @@
 
 #include "advice/rule.h"
 
-/* The functions' cost beneath the category. A table cannot show what is beneath what, so there it
- * is their whole cost, up to the category's. */
-struct hp_cost hp_cost_beneath(const struct hp_subject *subject, const hp_ids *functions);
+/* What a rule's patterns found. */
+struct hp_evidence_found {
+    hp_ids functions;     /* its signs or callers */
+    struct hp_cost saves; /* the most that the change can save */
+    double shown_calls;   /* of the functions that it `shows`; NAN where they were not counted */
+};
 
-/* The cost of the functions that fit, wherever they run. */
-hp_weight hp_weight_matching(const struct hp_subject *subject, const struct hp_pattern *pattern);
+/* Whether the profile has all the evidence that the rule asks for, and the change can save enough
+ * to matter. The caller frees `found->functions.at` either way. */
+bool hp_advice_applies(const struct hp_advice_rule *rule, const struct hp_subject *subject,
+                       struct hp_evidence_found *found);
 
-/* Each of these is the `weigh` of a rule. */
-bool hp_collector_runs_beneath(const struct hp_subject *subject, struct hp_cost *saves);
-bool hp_collector_may_hide(const struct hp_subject *subject, struct hp_cost *saves);
-bool hp_pickles_numbers(const struct hp_subject *subject, struct hp_cost *saves);
-bool hp_pickles_many_objects(const struct hp_subject *subject, struct hp_cost *saves);
-bool hp_pickles_for_workers(const struct hp_subject *subject, struct hp_cost *saves);
-bool hp_imports_at_start(const struct hp_subject *subject, struct hp_cost *saves);
-bool hp_may_repeat(const struct hp_subject *subject, struct hp_cost *saves);
-bool hp_caller_can_be_edited(const struct hp_subject *subject, struct hp_cost *saves);
-bool hp_compiles_each_once(const struct hp_subject *subject, struct hp_cost *saves);
-bool hp_compiles_again(const struct hp_subject *subject, struct hp_cost *saves);
+/* Advice that cannot save this share of the profile is left out. */
+#define HP_LEAST_SAVING 0.03
+
+static inline bool hp_is_worth_advice(const struct hp_profile *p, struct hp_cost cost) {
+    return hp_share(p, cost.value) >= HP_LEAST_SAVING;
+}
+
+/* Whether `when` may have this line. */
+bool hp_is_advice_test(struct hp_str line);
 
 #endif

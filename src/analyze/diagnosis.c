@@ -69,6 +69,7 @@ static void find_categories(struct hp_diagnosis *d, const struct hp_rules *rules
             continue;
         struct hp_category category =
             hp_category_new(d->profile, members->category, &members->functions);
+        category.traits = hp_traits_in(rules, members->category);
         /* A thread that waits seems to call whatever the others run meanwhile. */
         if ((d->profile->traits & HP_THREADS_MIXED) && category.traits->idle)
             category.set.cost.value = category.set.cost.low;
@@ -88,9 +89,12 @@ static void find_categories(struct hp_diagnosis *d, const struct hp_rules *rules
     HP_SORT(d->topics, by_category_cost);
 }
 
+/* Trying every pair would make the cost quadratic in a user's rules. */
+enum { MOST_NESTED = 16 };
+
 static void find_nested(struct hp_category *outer, const struct hp_diagnosis *d) {
     HP_EACH (inner, d->categories)
-        if (strcmp(inner->name, outer->name) != 0)
+        if (inner - d->categories.at < MOST_NESTED && strcmp(inner->name, outer->name) != 0)
             add_cost(&outer->nested, inner->name, hp_set_within(&outer->set, &inner->set));
     HP_SORT(outer->nested, by_named_cost);
 }

@@ -45,7 +45,8 @@ static void write_node(const struct hp_exporting *e, hp_function_id f) {
     if (category)
         write_line(e->out, hp_phrase("[%s]", category));
     fprintf(e->out, "\" fillcolor=\"#%06x\" color=\"#%06x\"%s];\n",
-            hp_category_color(category, category ? 0.35 : 0.15), hp_category_color(category, 1),
+            hp_category_color(e->diagnosis, category, category ? 0.35 : 0.15),
+            hp_category_color(e->diagnosis, category, 1),
             function->scaled ? " style=\"filled,rounded,dashed\"" : "");
 }
 

@@ -145,27 +145,18 @@ hp_boxes hp_flame_of(const struct hp_stacks *stacks, bool fold, size_t most) {
     return kept;
 }
 
-static uint32_t full_color(const char *category) {
-    static const struct {
-        const char *name;
-        uint32_t color;
-    } known[] = {
-        {"deepcopy", 0xf0652f}, {"deserialize", 0x3b8cf0}, {"serialize", 0x17b0c4},
-        {"pickle", 0x2fae66},   {"unpickle", 0x93b81f},    {"import", 0x9a6cf0},
-        {"regex", 0xe85aa8},    {"gc", 0xe3ab12},          {"alloc", 0xb98552},
-        {"lock", 0xe0435a},     {"wait", 0x6f94a8},
-    };
+static uint32_t full_color(const struct hp_diagnosis *d, const char *category) {
     static const uint32_t spare[] = {0x6672e8, 0xc95ed6, 0x22b596, 0xe88c1e, 0xc2566f};
     if (!category)
         return 0xa9adb5;
-    for (size_t i = 0; i < HP_COUNT(known); i++)
-        if (strcmp(known[i].name, category) == 0)
-            return known[i].color;
+    const struct hp_category *known = hp_category_named(d, category);
+    if (known && known->traits->color)
+        return (uint32_t)strtoul(known->traits->color + 1, NULL, 16);
     return spare[hp_hash(hp_str(category)) % HP_COUNT(spare)];
 }
 
-uint32_t hp_category_color(const char *category, double strength) {
-    uint32_t full = full_color(category), mixed = 0;
+uint32_t hp_category_color(const struct hp_diagnosis *d, const char *category, double strength) {
+    uint32_t full = full_color(d, category), mixed = 0;
     for (int shift = 0; shift < 24; shift += 8)
         mixed |= (uint32_t)lround(255 - (255 - (full >> shift & 0xff)) * strength) << shift;
     return mixed;

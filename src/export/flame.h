@@ -24,6 +24,6 @@ typedef HP_VEC(struct hp_box) hp_boxes;
 hp_boxes hp_flame_of(const struct hp_stacks *stacks, bool fold, size_t most);
 
 /* 0xRRGGBB; a grey for NULL. `strength` mixes it with white, from 0 to 1. */
-uint32_t hp_category_color(const char *category, double strength);
+uint32_t hp_category_color(const struct hp_diagnosis *d, const char *category, double strength);
 
 #endif

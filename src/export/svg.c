@@ -34,7 +34,7 @@ static void write_header(const struct hp_exporting *e, unsigned height) {
         if (end > WIDTH || hp_share(p, category->set.cost.value) < 0.0005)
             break;
         fprintf(e->out, "\n<circle cx=\"%.0f\" cy=\"38\" r=\"5\" fill=\"#%06x\"/>", x + 5,
-                hp_category_color(category->name, 1));
+                hp_category_color(e->diagnosis, category->name, 1));
         write_text(e->out, x + 14, 42, "", entry);
         x = end;
     }
@@ -84,7 +84,8 @@ static void write_box(const struct hp_exporting *e, const struct hp_box *box, un
     fputs("<g>", e->out);
     write_title(e, box, text);
     fprintf(e->out, "<rect x=\"%.4f\" y=\"%u\" width=\"%.4f\" height=\"%d\" fill=\"#%06x\"%s/>", x,
-            y, width, ROW - 1, hp_category_color(box->category, box->member ? 0.75 : 0.35),
+            y, width, ROW - 1,
+            hp_category_color(e->diagnosis, box->category, box->member ? 0.75 : 0.35),
             width > 3 ? " stroke=\"#fff\" stroke-width=\"0.5\"" : "");
     if (width > 4 * LETTER + 6) {
         bool scaled =

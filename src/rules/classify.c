@@ -2,76 +2,28 @@
 
 #include "model/path.h"
 #include "rules/plumbing.h"
-
-void hp_rules_free(struct hp_rules *rules) {
-    free(rules->list.at);
-    hp_interner_free(&rules->strings);
-}
-
-/* The user's rules, then the built-in ones; NULL past the last. */
-static const struct hp_rule *rule_at(const struct hp_rules *rules, size_t index) {
-    size_t own = rules ? rules->list.len : 0;
-    return index < own ? &rules->list.at[index] : hp_builtin_rule(index - own);
-}
-
-static hp_ids *members_of(hp_classification *classified, const char *category, const char *part) {
-    HP_EACH (members, *classified)
-        if (strcmp(members->category, category) == 0 &&
-            (members->part && part ? strcmp(members->part, part) == 0 : members->part == part))
-            return &members->functions;
-    HP_PUSH(*classified, {.category = category, .part = part});
-    return &classified->at[classified->len - 1].functions;
-}
-
-static void add(hp_classification *classified, const char *category, const char *part,
-                hp_function_id f) {
-    hp_ids *functions = members_of(classified, category, NULL);
-    HP_PUSH(*functions, f);
-    if (part) {
-        functions = members_of(classified, category, part);
-        HP_PUSH(*functions, f);
-    }
-}
+#include "rules/traits.h"
 
 static bool is_import_machinery(const struct hp_profile *p, hp_function_id f) {
     return hp_glob("*importlib*|*_bootstrap*|*zipimport*|*pkgutil.py|*runpy*", hp_file_of(p, f));
 }
 
-/* marshal decodes every imported module, so it is deserialisation only when others call it. */
-static void classify_marshal(const struct hp_profile *p, const struct hp_matcher *matcher,
-                             hp_classification *classified) {
-    static const char *const uses[][2] = {{"deserialize", "marshal.load|marshal.loads"},
-                                          {"serialize", "marshal.dump|marshal.dumps"}};
-    for (size_t i = 0; i < HP_COUNT(uses); i++) {
-        hp_ids found = {0};
-        hp_match(matcher, &(struct hp_pattern){.name = uses[i][1]}, &found);
-        HP_EACH (f, found) {
-            hp_weight importing = 0, other = 0;
-            HP_EACH_CALLER (edge, p, *f)
-                *(is_import_machinery(p, edge->caller) ? &importing : &other) += edge->total;
-            if (other > importing * 100)
-                add(classified, uses[i][0], "marshal", *f);
-        }
-        free(found.at);
-    }
+static bool is_outside_imports(const struct hp_profile *p, hp_function_id f) {
+    hp_weight importing = 0, other = 0;
+    HP_EACH_CALLER (edge, p, f)
+        *(is_import_machinery(p, edge->caller) ? &importing : &other) += edge->total;
+    return other > importing * 100;
 }
 
-/* perf can give no object for a function that it calls inlined, and then a name such as `save`
- * counts only if the pickle module calls it. */
-static const char *pickle_category_of(const struct hp_profile *p, hp_function_id f) {
-    if (hp_kind_of(p, f) != HP_NATIVE || hp_module_of(p, f).len ||
-        !hp_glob("save|save_*|load|load_*", hp_name_of(p, f)))
-        return NULL;
-    HP_EACH_CALLER (edge, p, f)
-        if (hp_str_starts(hp_module_of(p, edge->caller), "_pickle.") ||
-            hp_str_starts(hp_name_of(p, edge->caller), "_pickle_"))
-            return hp_name_of(p, f).at[0] == 's' ? "pickle" : "unpickle";
-    return NULL;
+static bool has_no_object(const struct hp_profile *p, hp_function_id f) {
+    return hp_kind_of(p, f) == HP_NATIVE && !hp_module_of(p, f).len;
 }
 
 /* Python 2 has no import frames, and some samplers hide them. A module's body then appears right
  * beneath the function that imports it, where a script's is beneath whatever runs scripts. */
 static bool is_imported_body(const struct hp_profile *p, hp_function_id f) {
+    if (p->measure.method == HP_IMPORTS)
+        return hp_is_function(p, f);
     if (hp_kind_of(p, f) != HP_PYTHON || !hp_is_module(p, f) ||
         hp_str_starts(hp_file_of(p, f), "<") || hp_str_ends(hp_file_of(p, f), "__main__.py") ||
         hp_str_has(hp_file_of(p, f), "ipykernel_"))
@@ -87,26 +39,87 @@ static bool is_imported_body(const struct hp_profile *p, hp_function_id f) {
     return imported;
 }
 
+typedef bool function_test(const struct hp_profile *p, hp_function_id f);
+
+static function_test *test_named(const char *name) {
+    static const struct {
+        const char *name;
+        function_test *test;
+    } tests[] = {
+        {"imported", is_imported_body},
+        {"outside-imports", is_outside_imports},
+        {"no-object", has_no_object},
+    };
+    for (size_t i = 0; name && i < HP_COUNT(tests); i++)
+        if (strcmp(tests[i].name, name) == 0)
+            return tests[i].test;
+    return NULL;
+}
+
+bool hp_is_rule_test(const char *name) {
+    return test_named(name) != NULL;
+}
+
+static void keep_called_by(const struct hp_profile *p, const struct hp_matcher *matcher,
+                           const struct hp_patterns *patterns, hp_ids *found) {
+    hp_ids callers = {0};
+    hp_match_any(matcher, patterns, &callers);
+    bool *is_called = HP_NEW(bool, p->functions.len);
+    HP_EACH (caller, callers)
+        HP_EACH_CALLEE (edge, p, *caller)
+            is_called[edge->callee] = true;
+    size_t kept = 0;
+    HP_EACH (f, *found)
+        if (is_called[*f])
+            found->at[kept++] = *f;
+    found->len = kept;
+    free(is_called);
+    free(callers.at);
+}
+
+hp_ids hp_apply_rule(const struct hp_profile *p, const struct hp_matcher *matcher,
+                     const struct hp_rule *rule) {
+    function_test *test = test_named(rule->when);
+    hp_ids matching = {0}, found = {0};
+    hp_match_any(matcher, &rule->match, &matching);
+    HP_EACH (f, matching)
+        if (!test || test(p, *f))
+            HP_PUSH(found, *f);
+    free(matching.at);
+    for (hp_function_id f = 0; test && !rule->match.len && f < p->functions.len; f++)
+        if (test(p, f))
+            HP_PUSH(found, f);
+    if (found.len && rule->called_by.len)
+        keep_called_by(p, matcher, &rule->called_by, &found);
+    return found;
+}
+
+/* `names` numbers the classes as `classified` lists them. */
+static void add(hp_classification *classified, struct hp_interner *names, const char *category,
+                const char *part, const hp_ids *functions) {
+    char *name = hp_format("%s/%s", category, part ? part : "");
+    uint32_t index = hp_intern(names, hp_str(name));
+    free(name);
+    if (index >= classified->len)
+        HP_PUSH(*classified, {.category = category, .part = part});
+    HP_EACH (f, *functions)
+        HP_PUSH(classified->at[index].functions, *f);
+}
+
 hp_classification hp_classify(const struct hp_profile *p, const struct hp_matcher *matcher,
                               const struct hp_rules *rules) {
     hp_classification classified = {0};
-    hp_ids found = {0};
+    struct hp_interner names = {0};
     const struct hp_rule *rule;
-    for (size_t i = 0; (rule = rule_at(rules, i)); i++) {
-        found.len = 0;
-        hp_match(matcher, &rule->pattern, &found);
-        HP_EACH (f, found)
-            add(&classified, rule->category, rule->part, *f);
+    for (size_t i = 0; (rule = hp_rule_at(rules, i)); i++) {
+        hp_ids found = hp_apply_rule(p, matcher, rule);
+        if (found.len)
+            add(&classified, &names, rule->category, NULL, &found);
+        if (found.len && rule->part)
+            add(&classified, &names, rule->category, rule->part, &found);
+        free(found.at);
     }
-    free(found.at);
-    classify_marshal(p, matcher, &classified);
-    for (hp_function_id f = 0; f < p->functions.len; f++) {
-        bool imported =
-            p->measure.method == HP_IMPORTS ? hp_is_function(p, f) : is_imported_body(p, f);
-        const char *category = imported ? "import" : pickle_category_of(p, f);
-        if (category)
-            add(&classified, category, NULL, f);
-    }
+    hp_interner_free(&names);
     return classified;
 }
 
@@ -123,16 +136,16 @@ static bool is_named(const char *category, const char *part, const char *name) {
 
 bool hp_is_category(const struct hp_rules *rules, const char *name) {
     const struct hp_rule *rule;
-    for (size_t i = 0; (rule = rule_at(rules, i)); i++)
+    for (size_t i = 0; (rule = hp_rule_at(rules, i)); i++)
         if (is_named(rule->category, NULL, name) || is_named(rule->category, rule->part, name))
             return true;
     return false;
 }
 
 bool hp_is_hidden(const struct hp_profile *p, const char *category) {
-    if (!hp_glob("gc|alloc|lock", hp_str(category)) || hp_has_kind(p, HP_NATIVE))
-        return false;
-    return category[0] != 'g' || hp_interned(&p->strings, hp_str("<GC>")) == HP_NONE;
+    const struct hp_traits *traits = hp_traits_of(category);
+    return traits->native_only && !hp_has_kind(p, HP_NATIVE) &&
+           !(traits->shown_by && hp_interned(&p->strings, hp_str(traits->shown_by)) != HP_NONE);
 }
 
 void hp_select(const struct hp_profile *p, const struct hp_rules *rules, const char *what,

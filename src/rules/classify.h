@@ -12,10 +12,17 @@ struct hp_members {
 
 typedef HP_VEC(struct hp_members) hp_classification;
 
+/* The caller frees `.at`. */
+hp_ids hp_apply_rule(const struct hp_profile *p, const struct hp_matcher *matcher,
+                     const struct hp_rule *rule);
+
 /* Only classes that have functions, each category before its parts. `rules` may be NULL. */
 hp_classification hp_classify(const struct hp_profile *p, const struct hp_matcher *matcher,
                               const struct hp_rules *rules);
 void hp_classification_free(hp_classification *classified);
+
+/* Whether a rule may name this in `when`. */
+bool hp_is_rule_test(const char *name);
 
 /* Whether a rule has this "category" or "category/part". */
 bool hp_is_category(const struct hp_rules *rules, const char *name);

@@ -7,13 +7,15 @@ struct file {
     char *path; /* normalised, and relative to its library if it is in one */
     struct hp_str base;
     hp_ids functions;
+    uint32_t namesake; /* an earlier file with the same base name, or HP_NONE */
 };
 
 struct hp_matcher {
     const struct hp_profile *profile;
     HP_VEC(struct file) files;
-    hp_ids others;       /* builtins and native functions */
-    struct hp_str *name; /* by function: what a pattern's name is compared with */
+    struct hp_map by_base; /* from the hash of a base name to the last file that has it */
+    hp_ids others;         /* builtins and native functions */
+    struct hp_str *name;   /* by function: what a pattern's name is compared with */
     struct hp_interner builtin_names;
     hp_buffer other_names; /* all of them end to end, for one quick search */
 };
@@ -48,8 +50,10 @@ static void add_to_file(struct hp_matcher *m, hp_function_id f, uint32_t *index)
         hp_buffer path = {0};
         hp_path_normalize(place.relative, &path);
         *index = (uint32_t)m->files.len;
-
-        HP_PUSH(m->files, {.path = path.at, .base = hp_path_base(hp_str(path.at))});
+        struct hp_str base = hp_path_base(hp_str(path.at));
+        uint32_t *last = hp_map_at(&m->by_base, hp_hash(base));
+        HP_PUSH(m->files, {.path = path.at, .base = base, .namesake = *last});
+        *last = *index;
     }
     HP_PUSH(m->files.at[*index].functions, f);
 }
@@ -90,8 +94,8 @@ void hp_matcher_free(struct hp_matcher *m) {
         free(file->functions.at);
     }
     free(m->files.at);
+    hp_map_free(&m->by_base);
     free(m->others.at);
-
     free(m->other_names.at);
     free(m->name);
     hp_interner_free(&m->builtin_names);
@@ -146,21 +150,30 @@ static bool name_fits(const struct hp_matcher *m, hp_function_id f, const char *
             hp_glob(name, hp_name_of(m->profile, f)));
 }
 
+static void match_in_file(const struct hp_matcher *m, const struct file *file, const char *wanted,
+                          const struct hp_pattern *pattern, hp_ids *found) {
+    if (!pattern->file || file_fits(m, file, wanted, pattern))
+        HP_EACH (f, file->functions)
+            if (name_fits(m, *f, pattern->name))
+                HP_PUSH(*found, *f);
+}
+
 static void match_python(const struct hp_matcher *m, const struct hp_pattern *pattern,
                          hp_ids *found) {
     for (struct hp_str rest = hp_str(pattern->file ? pattern->file : "*"); rest.len;) {
-        char *wanted = hp_str_copy(hp_str_field(&rest, '|')), *literal = literal_of(hp_str(wanted));
+        char *wanted = hp_str_copy(hp_str_field(&rest, '|'));
         struct hp_str base = hp_path_base(hp_str(wanted));
-        bool is_plain = !hp_str_has(base, "*");
-        HP_EACH (file, m->files) {
-            if (is_plain ? !hp_str_same(file->base, base) : !strstr(file->path, literal))
-                continue;
-            if (!pattern->file || file_fits(m, file, wanted, pattern))
-                HP_EACH (f, file->functions)
-                    if (name_fits(m, *f, pattern->name))
-                        HP_PUSH(*found, *f);
+        if (hp_str_has(base, "*")) {
+            char *literal = literal_of(base);
+            HP_EACH (file, m->files)
+                if (strstr(file->path, literal))
+                    match_in_file(m, file, wanted, pattern, found);
+            free(literal);
+        } else {
+            for (uint32_t i = hp_map_get(&m->by_base, hp_hash(base)); i != HP_NONE;
+                 i = m->files.at[i].namesake)
+                match_in_file(m, &m->files.at[i], wanted, pattern, found);
         }
-        free(literal);
         free(wanted);
     }
 }
@@ -208,6 +221,13 @@ void hp_match(const struct hp_matcher *m, const struct hp_pattern *pattern, hp_i
         match_python(m, pattern, found);
     if (!pattern->file && m->others.len)
         match_others(m, pattern, found);
+    drop_repeats(found, start);
+}
+
+void hp_match_any(const struct hp_matcher *m, const struct hp_patterns *patterns, hp_ids *found) {
+    size_t start = found->len;
+    HP_EACH (pattern, *patterns)
+        hp_match(m, pattern, found);
     drop_repeats(found, start);
 }
 

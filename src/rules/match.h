@@ -12,6 +12,7 @@ void hp_matcher_free(struct hp_matcher *m);
 
 /* Appends the ids of the functions that fit. */
 void hp_match(const struct hp_matcher *m, const struct hp_pattern *pattern, hp_ids *found);
+void hp_match_any(const struct hp_matcher *m, const struct hp_patterns *patterns, hp_ids *found);
 
 /* Sets `out` to a builtin's name in one spelling for all producers: "_pickle.loads" for
  * "<built-in method _pickle.loads>", "_pickle.Pickler.dump" for "<method 'dump' of ...>". */

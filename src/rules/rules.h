@@ -1,4 +1,7 @@
-/* Which functions belong to which category. */
+/* Which functions belong to which category, and what to advise.
+ *
+ * Each section of a rule file (docs/rules.md) becomes one of these structs, with a field for each
+ * key. The files in rules/data are built in, by mk/rules.py; a user's are read by cli/config. */
 #ifndef HP_RULES_RULES_H
 #define HP_RULES_RULES_H
 
@@ -21,26 +24,80 @@ struct hp_pattern {
      * then matches if this is "*", or if the profile has a function that fits this "file:name". */
     const char *witness;
 
-    /* For a user's rules: `name` and `file` apply to any function, whoever owns it. */
+    /* `name` and `file` apply to any function, whoever owns it. */
     bool anywhere;
+};
+
+/* A function fits the list if it fits any of them. */
+struct hp_patterns {
+    const struct hp_pattern *at;
+    size_t len;
 };
 
 struct hp_rule {
     const char *category;
     const char *part; /* may be NULL */
-    struct hp_pattern pattern;
-    const char *advice; /* a user's rule may bring its own; otherwise NULL */
+    struct hp_patterns match;
+    struct hp_patterns called_by;
+    const char *when;   /* one of the tests in classify.c, or NULL */
+    const char *advice; /* for a user's rule; may be NULL */
 };
 
-/* A user's rules, which apply besides the built-in ones. Zeroed is empty. */
+/* What the rules say about a category as a whole, so that no other code needs its name. */
+struct hp_traits {
+    const char *name;
+    const char *activity; /* "deep-copying", to follow "spends its time"; may be NULL */
+    const char *call, *calls, *inner_calls; /* "copy", "copies", "objects"; NULL if not counted */
+    const char *color;                      /* "#3b8cf0", or NULL */
+
+    /* Set for a topic: a known cost that is no category. It is not listed among them, and gives
+     * findings of this kind. */
+    const char *finding;
+
+    bool idle;           /* the program does nothing meanwhile, so it is never the verdict */
+    bool runs_modules;   /* what runs beneath it is modules' bodies */
+    bool seen_by_tracer; /* both cProfile and perf always show it */
+
+    /* Only a profile with native frames can see it, or one with the frame `shown_by`. */
+    bool native_only;
+    const char *shown_by;
+};
+
+/* A piece of advice, and the evidence that calls for it. */
+struct hp_advice_rule {
+    const char *id;       /* given once per profile, so rules may share one */
+    const char *category; /* a glob */
+    const char *tier;     /* "specific", "general" or "last-resort" */
+
+    /* What the change makes cheaper: `signs` while they run beneath the category, or `callers` of
+     * it wherever they run, or the category while it is `beneath` these. Otherwise all of it. */
+    struct hp_patterns signs, callers, beneath;
+
+    struct hp_patterns shows;         /* each must take a telling part of the category */
+    struct hp_patterns needs, unless; /* must, and must not, cost half as much as it saves */
+    struct hp_patterns absent;        /* must not be in the profile at all */
+    const char *when;                 /* tests of advice/evidence.c, one to a line; or NULL */
+
+    const char *text;     /* advice/text.c fills its placeholders */
+    const char *avoid;    /* follows "Don't do this" */
+    const char *measured; /* from tests/bench/bench_fixes.py, as docs/advice.md lists it */
+};
+
+/* Zeroed is empty. */
 struct hp_rules {
     HP_VEC(struct hp_rule) list;
-    struct hp_interner strings; /* owns the rules' text */
+    HP_VEC(struct hp_traits) traits;
+    HP_VEC(struct hp_advice_rule) advice;
+    struct hp_interner strings; /* these two own what a user's rules point to */
+    HP_VEC(struct hp_pattern *) patterns;
 };
+
+extern const struct hp_rules hp_builtin_rules;
 
 void hp_rules_free(struct hp_rules *rules);
 
-/* The built-in rules; NULL past the last. */
-const struct hp_rule *hp_builtin_rule(size_t index);
+/* The user's, then the built-in ones; NULL past the last. `rules` may be NULL. */
+const struct hp_rule *hp_rule_at(const struct hp_rules *rules, size_t index);
+const struct hp_advice_rule *hp_advice_rule_at(const struct hp_rules *rules, size_t index);
 
 #endif

@@ -1,24 +1,16 @@
-/* What the rules say about a category as a whole, so that no other code needs its name. */
+/* Looks up what the rules say about a category: struct hp_traits. */
 #ifndef HP_RULES_TRAITS_H
 #define HP_RULES_TRAITS_H
 
-#include <stdbool.h>
+#include "rules/rules.h"
 
-struct hp_traits {
-    const char *activity; /* "deep-copying", to follow "spends its time"; NULL for a user's own */
-    const char *call, *calls, *inner_calls; /* "copy", "copies", "objects"; NULL if not counted */
+/* Never NULL: an unknown name has the usual traits. The user's `rules` win, and may be NULL. */
+const struct hp_traits *hp_traits_in(const struct hp_rules *rules, const char *category);
 
-    /* Set for a topic: a known cost that is no category. It is not listed among them, and gives
-     * findings of this kind. */
-    const char *finding;
-
-    bool idle;           /* the program does nothing meanwhile, so it is never the verdict */
-    bool runs_modules;   /* what runs beneath it is modules' bodies */
-    bool seen_by_tracer; /* both cProfile and perf always show it */
-};
-
-/* Never NULL: an unknown name has the usual traits. */
-const struct hp_traits *hp_traits_of(const char *category);
+/* By the built-in rules alone. A struct hp_category has its own, which may be the user's. */
+static inline const struct hp_traits *hp_traits_of(const char *category) {
+    return hp_traits_in(NULL, category);
+}
 
 /* "deep-copying", or the name itself where the rules give no words. */
 static inline const char *hp_activity(const char *category) {

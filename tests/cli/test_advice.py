@@ -1,4 +1,4 @@
-"""Each piece of advice has a recording that calls for it, and one that must not."""
+"""How advice is chosen and worded. test_rule_files.py runs the examples of each piece."""
 
 import functools
 import io
@@ -7,27 +7,7 @@ import re
 
 import pytest
 from command import RECORDINGS, ROOT, run_json
-
-TABLES = "".join(
-    (ROOT / "src" / "advice" / name).read_text() for name in ("table.c", "libraries.c")
-)
-IDS = sorted(set(re.findall(r'\.id = "(.*)"', TABLES)))
-
-# For the others, fixes/ has the program before and after it took that advice.
-OTHER_RECORDINGS = {
-    "compile-lazily": ("dispatcher_fixed.prof", "dispatcher.prof"),
-    "collect-less": ("fixes/collect-less.slow.*", "fixes/explicit-collect.slow.*"),
-    "decode-less": ("fixes/yaml-c-loader.fixed.*", "fixes/yaml-c-loader.slow.*"),
-    "encode-less": ("fixes/yaml-c-dumper.fixed.*", "fixes/yaml-c-dumper.slow.*"),
-    "fewer-allocations": ("cachejob.perf.txt.gz", "native_malloc.*"),
-    "gil-contention": ("native_gil.*", "native_pipe.*"),
-    "import-ahead": ("stdmix_py27.prof", "cli.prof"),
-    "lazy-imports": ("cli.prof", "stdmix_py27.prof"),
-    "lock-less": ("native_pipe.*", "native_gil.*"),
-    "other-allocator": ("native_malloc.*", "cachejob.perf.txt.gz"),
-    "send-less": ("fixes/send-less.slow.*", "cachejob.prof"),
-    "smaller-pickle": ("fixes/pickle-tuples.fixed.*", "fixes/pickle-tuples.slow.*"),
-}
+from rule_files import advice_in, ids_in, sections
 
 
 @functools.cache
@@ -35,25 +15,6 @@ def report(*globs):
     paths = [path for glob in globs for path in RECORDINGS.glob(glob)]
     assert len(paths) == len(globs)
     return run_json("--no-source", *paths)
-
-
-def advice_in(result):
-    return [row for category in result["profiles"][0]["categories"] for row in category["advice"]]
-
-
-def ids_in(result):
-    return [row["id"] for row in advice_in(result)]
-
-
-@pytest.mark.parametrize("name", IDS)
-def test_advice_is_given_where_it_applies_and_not_elsewhere(name):
-    usual = f"fixes/{name}.slow.*", f"fixes/{name}.fixed.*"
-    needed, needless = OTHER_RECORDINGS.get(name, usual)
-    (advice,) = (row for row in advice_in(report(needed)) if row["id"] == name)
-    assert advice["unsafe"]
-    assert len(advice["text"]) <= 180
-    assert not re.search(r"\{(in|of|times|packages)", advice["text"])
-    assert name not in ids_in(report(needless))
 
 
 def test_advice_is_ordered_by_what_it_can_save_and_omits_what_cannot_matter():
@@ -113,8 +74,10 @@ def test_every_quoted_speed_up_is_documented_and_has_a_benchmark():
     page = (ROOT / "docs" / "advice.md").read_text()
     documented = dict(re.findall(r"^\| `([a-z0-9-]+)` \|.*\| (\S*) \|[^|]*\|$", page, re.M))
     cases = "".join(path.read_text() for path in (ROOT / "pyfixtures/programs/fixes").glob("*.py"))
-    assert sorted(documented) == IDS
-    for row in TABLES.split(".id = ")[1:]:
-        name, measured = row.split('"')[1], "".join(re.findall(r'\.measured = "(.*)"', row))
-        assert measured == documented[name]
+    quoted = {}
+    for name, table in sections("advice").items():
+        known_as = table.get("id", name)
+        quoted[known_as] = table.get("measured") or quoted.get(known_as, "")
+    assert documented == quoted
+    for name, measured in quoted.items():
         assert not measured or f"@case\ndef {name.replace('-', '_')}(" in cases

@@ -60,6 +60,19 @@ def test_a_rule_can_add_a_part_to_a_built_in_category(project):
     assert [part["name"] for part in category["parts"]] == ["sums"]
 
 
+def test_a_user_can_describe_a_category_and_advise_on_evidence(project):
+    (project / "setup.cfg").write_text(
+        "[hotpickle.rule.sums]\nmatch = app/blame.py:crunch\n"
+        "[hotpickle.category.sums]\nactivity = adding up\ncolor = #123456\n"
+        "[hotpickle.advice.formula]\ncategory = sums\nsigns = builtins.sum\n"
+        "text = Use the formula.\navoid = if it overflows\n"
+        "[hotpickle.advice.never]\ncategory = sums\nsigns = builtins.max\ntext = No.\n"
+    )
+    (advice,) = named(profile(BLAME, cwd=project)["categories"], "sums")["advice"]
+    assert (advice["id"], advice["unsafe"]) == ("formula", "if it overflows")
+    assert "#123456" in run("export", "--to", "svg", "-o", "-", BLAME, cwd=project).stdout
+
+
 def test_a_rule_can_match_a_shared_object(project):
     (project / "setup.cfg").write_text("[hotpickle.rule.profiler]\nmodule = _lsprof*\n")
     result = profile(RECORDINGS / "cachejob.perf-report.txt", cwd=project)
@@ -136,6 +149,13 @@ MISTAKES = [
     (RULE + "function =", 2, 2, "is empty"),
     (RULE + "function = f\ncategory = a=b", 2, 3, "is not a name"),
     (RULE + "function = f\n[hotpickle.rule.total]\nfunction = g", 2, 3, "meaning in budgets"),
+    (RULE + "match = shop/a.py", 2, 2, "names no function"),
+    (RULE + "match = f, striped", 2, 2, "comes 'in OBJECT'"),
+    (RULE + "match = f\nwhen = raining", 2, 3, "no test 'raining'"),
+    ("[hotpickle.category.a]\ncolor = red", 2, 2, "not a colour"),
+    ("[hotpickle.category.a]\nidle = yes", 2, 2, "not true or false"),
+    ("[hotpickle.advice.a]\ncategory = gc", 2, 1, "needs a category, and a text"),
+    ("[hotpickle.advice.a]\ncategory = gc\ntext = T\nwhen = not so", 2, 4, "no test 'not so'"),
     pytest.param(TOML + "limit = \n", 3, 2, "not valid TOML", marks=needs_toml),
     pytest.param(TOML + "\nlimit = 1.5", 2, 3, "a whole number", marks=needs_toml),
     pytest.param(TOML + "[[tool.hotpickle.rule]]", 2, 2, "rule.NAME", marks=needs_toml),

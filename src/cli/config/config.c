@@ -1,6 +1,6 @@
 #include "cli/config/config.h"
 
-#include "cli/config/rule.h"
+#include "cli/config/file.h"
 #include "cli/parse.h"
 #include "compare/budget.h"
 #include "model/path.h"
@@ -62,7 +62,7 @@ static bool set_default(struct cli_args *args, const char *config,
     }
     free(name);
     if (!ok)
-        hp_error_prefix(err, "line %s", setting->line);
+        hp_error_prefix(err, "line %u", setting->line);
     return ok;
 }
 
@@ -72,7 +72,7 @@ enum contents { RULES_ONLY, OPTIONS_TOO };
 static bool apply_file(struct cli_args *args, const char *path, enum contents contents, bool *found,
                        struct hp_error *err) {
     struct cli_config_file file = {0};
-    bool ok = cli_config_file_read(path, &file, err);
+    bool ok = cli_config_file_read(path, &file, &args->analysis.rules, err);
     if (found)
         *found = file.has_section;
     else if (ok && !file.has_section)
@@ -80,12 +80,10 @@ static bool apply_file(struct cli_args *args, const char *path, enum contents co
                            contents == RULES_ONLY ? ".rule.NAME" : "",
                            contents == RULES_ONLY ? ".rule.NAME" : "");
     HP_EACH (setting, file.settings) {
-        if (ok && setting->rule[0])
-            ok = setting->key[0] || cli_add_rule(&file, setting, &args->analysis.rules, err);
-        else if (ok && contents == OPTIONS_TOO)
+        if (ok && contents == OPTIONS_TOO)
             ok = set_default(args, path, setting, err);
         else if (ok)
-            ok = hp_fail_usage(err, "line %s: '%s' is not part of a rule; --config reads options",
+            ok = hp_fail_usage(err, "line %u: '%s' is not part of a rule; --config reads options",
                                setting->line, setting->key);
     }
     cli_config_file_free(&file);

@@ -1,5 +1,6 @@
 #include "cli/config/file.h"
 
+#include "cli/config/rule.h"
 #include "python/call.h"
 
 #include <errno.h>
@@ -37,21 +38,32 @@ static const char *parser_for(struct hp_str text) {
     return NULL;
 }
 
-static bool take_setting(void *context, struct hp_reply *r, struct hp_error *err) {
-    struct cli_config_file *file = context;
-    char *line = hp_format("%.0f", hp_reply_number(r));
-    struct cli_setting setting = {.line = hp_keep(&file->strings, hp_str(line)).at};
-    free(line);
-    setting.rule = hp_keep(&file->strings, hp_reply_text(r)).at;
-    setting.key = hp_keep(&file->strings, hp_reply_text(r)).at;
-    setting.values = hp_keep(&file->strings, hp_reply_text(r)).at;
-    if (!setting.key[0] && setting.values[0])
-        return hp_fail_usage(err, "line %s: %s", setting.line, setting.values);
-    HP_PUSH(file->settings, setting);
-    return true;
+struct reading {
+    struct cli_config_file *file;
+    struct cli_section section;
+};
+
+static bool take_record(void *context, struct hp_reply *r, struct hp_error *err) {
+    struct reading *reading = context;
+    struct cli_setting setting = {.line = (unsigned)hp_reply_number(r)};
+    if (hp_reply_is(r, "option")) {
+        setting.key = hp_keep(&reading->file->strings, hp_reply_text(r)).at;
+        setting.values = hp_keep(&reading->file->strings, hp_reply_text(r)).at;
+        HP_PUSH(reading->file->settings, setting);
+        return true;
+    }
+    if (hp_reply_is(r, "mistake")) {
+        struct hp_str cause = hp_reply_text(r);
+        return hp_fail_usage(err, "line %u: %.*s", setting.line, HP_STR_ARG(cause));
+    }
+    if (cli_add_to_rules(&reading->section, r, err))
+        return true;
+    hp_error_prefix(err, "line %u", setting.line);
+    return false;
 }
 
-bool cli_config_file_read(const char *path, struct cli_config_file *file, struct hp_error *err) {
+bool cli_config_file_read(const char *path, struct cli_config_file *file, struct hp_rules *rules,
+                          struct hp_error *err) {
     hp_buffer raw = {0};
     bool ok = read_text(path, &raw, err);
     struct hp_str text = hp_buffer_str(&raw);
@@ -60,7 +72,8 @@ bool cli_config_file_read(const char *path, struct cli_config_file *file, struct
     if (parser) {
         struct hp_arguments arguments = {0};
         hp_pass_bytes(&arguments, "data", text);
-        ok = hp_python_call("settings", parser, &arguments, take_setting, file, err);
+        struct reading reading = {file, {.rules = rules}};
+        ok = hp_python_call("settings", parser, &arguments, take_record, &reading, err);
     }
     free(raw.at);
     return ok;

@@ -1,88 +1,120 @@
 #include "cli/config/rule.h"
 
-enum { MAX_NAME_BYTES = 32, MAX_ADVICE_BYTES = 400 };
+#include "advice/evidence.h"
+#include "rules/classify.h"
 
-static const char *keep(struct hp_rules *rules, const char *values, char separator) {
-    char *joined = hp_str_copy(hp_str(values));
-    for (char *at = joined; (at = strchr(at, '\n')); at++)
-        *at = separator;
-    uint32_t id = hp_intern(&rules->strings, hp_str(joined));
-    free(joined);
-    return rules->strings.strings.at[id].at;
+#define RULE(field)                                                                                \
+    { "rule", #field, offsetof(struct hp_rule, field) }
+#define CATEGORY(field)                                                                            \
+    { "category", #field, offsetof(struct hp_traits, field) }
+#define ADVICE(field)                                                                              \
+    { "advice", #field, offsetof(struct hp_advice_rule, field) }
+
+static const struct {
+    const char *kind, *name;
+    size_t offset;
+} fields[] = {
+    RULE(category),
+    RULE(part),
+    RULE(match),
+    RULE(called_by),
+    RULE(when),
+    RULE(advice),
+    CATEGORY(name),
+    CATEGORY(activity),
+    CATEGORY(call),
+    CATEGORY(calls),
+    CATEGORY(inner_calls),
+    CATEGORY(color),
+    CATEGORY(finding),
+    CATEGORY(idle),
+    CATEGORY(runs_modules),
+    CATEGORY(seen_by_tracer),
+    CATEGORY(native_only),
+    CATEGORY(shown_by),
+    ADVICE(id),
+    ADVICE(category),
+    ADVICE(tier),
+    ADVICE(signs),
+    ADVICE(callers),
+    ADVICE(beneath),
+    ADVICE(shows),
+    ADVICE(needs),
+    ADVICE(unless),
+    ADVICE(absent),
+    ADVICE(when),
+    ADVICE(text),
+    ADVICE(avoid),
+    ADVICE(measured),
+};
+
+/* NULL for empty text. */
+static const char *take_text(struct hp_rules *rules, struct hp_reply *r) {
+    struct hp_str text = hp_reply_text(r);
+    return text.len ? hp_keep(&rules->strings, text).at : NULL;
 }
 
-/* Names go into budgets such as "render=10%" and "deserialize/json=1s", so they stay plain. */
-static bool check_name(const char *name, struct hp_error *err) {
-    size_t plain = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
-    if (name[plain] || plain > MAX_NAME_BYTES)
-        return hp_fail_usage(err, "'%s' is not a name: use up to %d letters, digits, _ and -", name,
-                             MAX_NAME_BYTES);
-    return !hp_glob("total|size", hp_str(name)) ||
-           hp_fail_usage(err, "'%s' already has a meaning in budgets; choose another name", name);
-}
-
-/* People reach for regular expressions, which would match nothing and say nothing. */
-static bool check_glob(const char *glob, struct hp_error *err) {
-    if (strpbrk(glob, "^\\?") || hp_glob("*$", hp_str(glob)))
-        return hp_fail_usage(
-            err, "'%s' is not a pattern: only * and | are special, and paths use /", glob);
-    return (glob[0] != '|' && !strstr(glob, "||") && !hp_str_ends(hp_str(glob), "|")) ||
-           hp_fail_usage(err, "'%s' has an empty alternative", glob);
-}
-
-static bool check_advice(const char *advice, struct hp_error *err) {
-    return strlen(advice) <= MAX_ADVICE_BYTES ||
-           hp_fail_usage(err, "advice must fit a report: at most %d bytes", MAX_ADVICE_BYTES);
-}
-
-static bool set_key(struct hp_rule *rule, const struct cli_setting *setting, struct hp_rules *rules,
-                    struct hp_error *err) {
-    const struct {
-        const char *key, **field;
-        char separator;
-        bool (*check)(const char *, struct hp_error *);
-    } keys[] = {
-        {"category", &rule->category, ' ', check_name},
-        {"part", &rule->part, ' ', check_name},
-        {"function", &rule->pattern.name, '|', check_glob},
-        {"file", &rule->pattern.file, '|', check_glob},
-        {"module", &rule->pattern.module, '|', check_glob},
-        {"advice", &rule->advice, ' ', check_advice},
-    };
-    for (size_t i = 0; i < HP_COUNT(keys); i++) {
-        if (strcmp(keys[i].key, setting->key) != 0)
-            continue;
-        if (!setting->values[0])
-            return hp_fail_usage(err, "'%s' is empty", setting->key);
-        *keys[i].field = keep(rules, setting->values, keys[i].separator);
-        return keys[i].check(*keys[i].field, err);
+static void start(struct cli_section *section, struct hp_reply *r) {
+    struct hp_rules *rules = section->rules;
+    section->kind = hp_keep(&rules->strings, hp_reply_text(r)).at;
+    section->name = hp_keep(&rules->strings, hp_reply_text(r)).at;
+    section->grown = NULL;
+    if (strcmp(section->kind, "rule") == 0) {
+        HP_PUSH(rules->list, {0});
+        section->fields = &rules->list.at[rules->list.len - 1];
+    } else if (strcmp(section->kind, "category") == 0) {
+        HP_PUSH(rules->traits, {0});
+        section->fields = &rules->traits.at[rules->traits.len - 1];
+    } else {
+        HP_PUSH(rules->advice, {0});
+        section->fields = &rules->advice.at[rules->advice.len - 1];
     }
-    return hp_fail_usage(err,
-                         "a rule has category, part, function, file, module and advice, "
-                         "not '%s'",
-                         setting->key);
 }
 
-static bool check_rule(const struct hp_rule *rule, struct hp_error *err) {
-    if (!rule->pattern.name && !rule->pattern.file && !rule->pattern.module)
-        return hp_fail_usage(err, "it needs a function, a file or a module to match");
-    if (rule->pattern.file && rule->pattern.module)
-        return hp_fail_usage(err, "a Python function has a file and a native one has a module, so "
-                                  "none has both; write two rules");
-    return check_name(rule->category, err);
+static void add_pattern(struct cli_section *section, struct hp_patterns *list, struct hp_reply *r) {
+    struct hp_rules *rules = section->rules;
+    struct hp_pattern pattern = {.name = take_text(rules, r)};
+    pattern.file = take_text(rules, r);
+    pattern.module = take_text(rules, r);
+    pattern.witness = take_text(rules, r);
+    pattern.anywhere = hp_reply_flag(r);
+    if (section->grown != list)
+        HP_PUSH(rules->patterns, NULL);
+    section->grown = list;
+    struct hp_pattern **owned = &rules->patterns.at[rules->patterns.len - 1];
+    list->at = *owned = hp_resize(*owned, list->len + 1, sizeof pattern);
+    (*owned)[list->len++] = pattern;
 }
 
-bool cli_add_rule(const struct cli_config_file *file, const struct cli_setting *start,
-                  struct hp_rules *rules, struct hp_error *err) {
-    struct hp_rule rule = {.category = keep(rules, start->rule, ' '), .pattern.anywhere = true};
-    const struct cli_setting *end = file->settings.at + file->settings.len, *wrong = NULL;
-    for (const struct cli_setting *at = start + 1; !wrong && at < end && at->rule[0] && at->key[0];
-         at++)
-        wrong = set_key(&rule, at, rules, err) ? NULL : at;
-    if (!wrong && check_rule(&rule, err)) {
-        HP_PUSH(rules->list, rule);
+static bool check_tests(const struct cli_section *section, const char *when, struct hp_error *err) {
+    for (struct hp_str rest = hp_str(when); rest.len;) {
+        struct hp_str line = hp_str_field(&rest, '\n');
+        if (strcmp(section->kind, "rule") == 0 ? !hp_is_rule_test(when) : !hp_is_advice_test(line))
+            return hp_fail_usage(err, "%s %s: 'when' has no test '%.*s'", section->kind,
+                                 section->name, HP_STR_ARG(line));
+    }
+    return true;
+}
+
+bool cli_add_to_rules(struct cli_section *section, struct hp_reply *r, struct hp_error *err) {
+    if (hp_reply_is(r, "section")) {
+        start(section, r);
         return true;
     }
-    hp_error_prefix(err, "line %s: rule %s", (wrong ? wrong : start)->line, start->rule);
-    return false;
+    struct hp_str name = hp_reply_text(r);
+    void *field = NULL;
+    for (size_t i = 0; section->fields && i < HP_COUNT(fields); i++)
+        if (hp_str_is(name, fields[i].name) && strcmp(fields[i].kind, section->kind) == 0)
+            field = (char *)section->fields + fields[i].offset;
+    if (!field)
+        return hp_fail(err, "no place for '%.*s'", HP_STR_ARG(name));
+    if (hp_reply_is(r, "pattern")) {
+        add_pattern(section, field, r);
+    } else if (hp_reply_is(r, "flag")) {
+        *(bool *)field = hp_reply_flag(r);
+    } else {
+        const char *text = *(const char **)field = take_text(section->rules, r);
+        return !text || !hp_str_is(name, "when") || check_tests(section, text, err);
+    }
+    return true;
 }

@@ -1,12 +1,20 @@
-/* Turns a rule's section of a settings file into a struct hp_rule. */
+/* Stores the sections of a rule file, as scripts/settings.py sends them, in struct hp_rules. */
 #ifndef HP_CLI_CONFIG_RULE_H
 #define HP_CLI_CONFIG_RULE_H
 
-#include "cli/config/file.h"
+#include "base/error.h"
+#include "python/reply.h"
 #include "rules/rules.h"
 
-/* Adds the rule that starts at `start`, whose settings follow it. Copies all text. */
-bool cli_add_rule(const struct cli_config_file *file, const struct cli_setting *start,
-                  struct hp_rules *rules, struct hp_error *err);
+/* The section that is being read. Start with only `rules` set. */
+struct cli_section {
+    struct hp_rules *rules;
+    const char *kind, *name;
+    void *fields;                    /* its struct */
+    const struct hp_patterns *grown; /* the list that the last of rules->patterns belongs to */
+};
+
+/* Takes a `section`, `text`, `flag` or `pattern` record, after its line. Copies all text. */
+bool cli_add_to_rules(struct cli_section *section, struct hp_reply *r, struct hp_error *err);
 
 #endif

@@ -1,4 +1,4 @@
-"""Reads hotpickle's sections of an INI or TOML file. cli/config/config.c judges what they say.
+"""Reads hotpickle's sections of an INI or TOML file. cli/config/config.c judges the options.
 
     [hotpickle]                     [tool.hotpickle]
     max = deepcopy=10%              max = ["deepcopy=10%"]
@@ -6,14 +6,18 @@
     [hotpickle.rule.render]         [tool.hotpickle.rule.render]
     file = jinja2/*.py              file = "jinja2/*.py"
 
-Both functions add a `setting` record for each setting: its line, its rule (empty for an option),
-its key, and its values, one to a line. An empty key starts a rule; when it comes with a value, that
-says why the file is wrong.
+Both functions add these records, each of which starts with its line:
+
+    option    its key, and its values, one to a line
+    section   its kind and name; then a `text`, `flag` or `pattern` for each field (rule_syntax.py)
+    mistake   why the file is wrong
 """
 
 from __future__ import annotations
 
 import sys
+
+from hotpickle_rule_syntax import KEYS, Mistake, fields_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +26,14 @@ if TYPE_CHECKING:
 
     from hotpickle_records import Records
 
-    Setting = tuple[int, str, str, str]
+    # The path that leads to it, its kind ("" for the options), its name, and its values by key.
+    Section = tuple[tuple[str, ...], str, str, dict[str, str]]
+
+SECTIONS = "[{0}], [{0}.rule.NAME], [{0}.category.NAME] or [{0}.advice.NAME]"
+
+
+class Misplaced(Exception):
+    """Its arguments are the path of a key or a section, and what is wrong with it."""
 
 
 def decode(data: bytes) -> list[str]:
@@ -88,17 +99,14 @@ def parse_ini(lines: list[str]) -> dict[str, dict[str, str]]:
     return {name: dict(parser[name]) for name in parser.sections()}
 
 
-def ini_settings(lines: list[str]) -> Iterator[Setting]:
-    line = Positions(lines).line
-    for section, table in parse_ini(lines).items():
-        path = split_key(section)
-        rule = section.removeprefix("hotpickle.rule.") if section != "hotpickle" else ""
-        if rule == section or (section != "hotpickle" and not rule):
-            yield line(*path), "", "", f"[{section}] is not [hotpickle] or [hotpickle.rule.NAME]"
-        elif rule:
-            yield line(*path), rule, "", ""
-        for key, value in table.items():
-            yield line(*path, key), rule, key, value.strip()
+def ini_sections(lines: list[str]) -> Iterator[Section]:
+    for header, table in parse_ini(lines).items():
+        kind, _, name = header.removeprefix("hotpickle.").partition(".")
+        if header == "hotpickle":
+            kind = ""
+        elif kind not in KEYS or not name:
+            raise Misplaced(split_key(header), f"[{header}] is not {SECTIONS.format('hotpickle')}")
+        yield split_key(header), kind, name, {key: value.strip() for key, value in table.items()}
 
 
 def toml_parser() -> Any:
@@ -118,12 +126,16 @@ def toml_parser() -> Any:
         ) from None
 
 
-def toml_setting(line: int, rule: str, key: str, value: object) -> Setting:
-    items = value if isinstance(value, list) else [value]
-    plain = all(isinstance(item, (str, int)) and "\0" not in str(item) for item in items)
-    if not (plain and key and key.isprintable()):
-        return line, "", "", f"{key!r} takes text, a whole number, true or false, or a list of text"
-    return line, rule, key, "\n".join(map(str, items)).strip()
+def toml_table(path: tuple[str, ...], table: dict[str, object]) -> dict[str, str]:
+    values = {}
+    for key, value in table.items():
+        items = value if isinstance(value, list) else [value]
+        plain = all(isinstance(item, (str, int)) and "\0" not in str(item) for item in items)
+        if not (plain and key and key.isprintable()):
+            allowed = "text, a whole number, true or false, or a list of text"
+            raise Misplaced((*path, key), f"{key!r} takes {allowed}")
+        values[key] = "\n".join(map(str, items)).strip()
+    return values
 
 
 def parse_toml(lines: list[str]) -> Any:
@@ -136,34 +148,60 @@ def parse_toml(lines: list[str]) -> Any:
         raise ValueError(f"{place}: not valid TOML: {cause}") from None
 
 
-def toml_settings(lines: list[str]) -> Iterator[Setting]:
-    positions = Positions(lines)
-
-    def line(*path: str) -> int:
-        return positions.line("tool", "hotpickle", *path)
-
+def toml_sections(lines: list[str]) -> Iterator[Section]:
+    top, expected = ("tool", "hotpickle"), f"expected {SECTIONS.format('tool.hotpickle')}"
     tools = parse_toml(lines).get("tool", {})
     options = tools.get("hotpickle", {}) if isinstance(tools, dict) else None
-    rules = options.pop("rule", {}) if isinstance(options, dict) else None
-    if not isinstance(options, dict) or not isinstance(rules, dict):
-        yield line("rule"), "", "", "expected [tool.hotpickle] or [tool.hotpickle.rule.NAME]"
-        return
-    for key, value in options.items():
-        yield toml_setting(line(key), "", key, value)
-    for rule, table in rules.items():
-        if not (rule and rule.isprintable() and isinstance(table, dict)):
-            yield line("rule", rule), "", "", "a rule needs a name: [tool.hotpickle.rule.NAME]"
-            return
-        yield line("rule", rule), rule, "", ""
-        for key, value in table.items():
-            yield toml_setting(line("rule", rule, key), rule, key, value)
+    if not isinstance(options, dict):
+        raise Misplaced(top, expected)
+    groups = {kind: options.pop(kind, {}) for kind in KEYS}
+    yield top, "", "", toml_table(top, options)
+    for kind, group in groups.items():
+        if not isinstance(group, dict):
+            raise Misplaced((*top, kind), expected)
+        for name, table in group.items():
+            path = (*top, kind, name)
+            if not (name and name.isprintable() and isinstance(table, dict)):
+                raise Misplaced(path, f"it needs a name: [tool.hotpickle.{kind}.NAME]")
+            yield path, kind, name, toml_table(path, table)
+
+
+def add_section(out: Records, positions: Positions, section: Section) -> None:
+    path, kind, name, table = section
+    try:
+        fields = fields_of(kind, name, table)
+    except Mistake as mistake:
+        raise Misplaced((*path, mistake.key), f"{kind} {name}: {mistake}") from None
+    out.add("section", positions.line(*path), kind, name)
+    for field, value in fields.items():
+        line = positions.line(*path, field)
+        if not isinstance(value, list):
+            out.add("text" if isinstance(value, str) else "flag", line, field, value)
+            continue
+        for pattern in value:
+            globs = (pattern.get(key, "") for key in ("name", "file", "module", "witness"))
+            out.add("pattern", line, field, *globs, "anywhere" in pattern)
+
+
+def add_all(out: Records, lines: list[str], sections: Iterator[Section]) -> None:
+    positions = Positions(lines)
+    try:
+        for section in sections:
+            path, kind, _, table = section
+            if kind:
+                add_section(out, positions, section)
+                continue
+            for key, value in table.items():
+                out.add("option", positions.line(*path, key), key, value)
+    except Misplaced as mistake:
+        out.add("mistake", positions.line(*mistake.args[0]), mistake.args[1])
 
 
 def read_ini(out: Records, data: bytes) -> None:
-    for setting in ini_settings(decode(data)):
-        out.add("setting", *setting)
+    lines = decode(data)
+    add_all(out, lines, ini_sections(lines))
 
 
 def read_toml(out: Records, data: bytes) -> None:
-    for setting in toml_settings(decode(data)):
-        out.add("setting", *setting)
+    lines = decode(data)
+    add_all(out, lines, toml_sections(lines))

@@ -150,7 +150,7 @@ void hp_page_graph(struct hp_json *j, const struct hp_diagnosis *d, const hp_wei
     hp_json_object(j, "colors");
     HP_EACH (category, d->categories)
         hp_json_string(j, category->name,
-                       hp_phrase("#%06x", hp_category_color(category->name, 1)).at);
+                       hp_phrase("#%06x", hp_category_color(d, category->name, 1)).at);
     hp_json_object_end(j);
     write_flames(&g, whole ? 0 : MOST_BOXES);
     list_costliest(&g, whole ? 0 : MOST_FUNCTIONS);

@@ -1,0 +1,76 @@
+"""The built-in rule files, and running their examples."""
+
+import functools
+import importlib.util
+import marshal
+import re
+import tempfile
+from pathlib import Path
+
+from command import PROGRAMS, RECORDINGS, ROOT, run_json
+
+spec = importlib.util.spec_from_file_location("build_rules", ROOT / "mk" / "rules.py")
+build = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(build)
+
+FILES = sorted((ROOT / "src" / "rules" / "data").glob("*.cfg"))
+SECTIONS = [section for path in FILES for section in build.sections(path)]
+
+
+def sections(wanted):
+    return {name: table for kind, name, table in SECTIONS if kind == wanted}
+
+
+def lines(table, key):
+    return build.syntax.items(table.get(key, ""))
+
+
+def as_pstats(stack):
+    """A stack in which some frame ends in a count of calls, "x600", that holds from there on."""
+    stats, callers, calls = {}, {}, 1
+    frames = stack.split(";")
+    for frame in frames:
+        label, count = re.fullmatch(r"(.*?)(?: x(\d+))?", frame).groups()
+        calls = int(count or calls)
+        located = re.fullmatch(r"(.*) \((.*)\)", label)
+        key = (located[2], 1, located[1]) if located else ("~", 0, label)
+        figures = (calls, calls, 1.0 if frame is frames[-1] else 0.0, 1.0)
+        stats[key] = (*figures, dict.fromkeys(callers, figures))
+        callers = [key]
+    return marshal.dumps(stats)
+
+
+@functools.cache
+def report(example, *arguments):
+    """An example is a recording of pyfixtures, or one stack as py-spy writes it."""
+    if re.fullmatch(r"[\w/.-]+\.(prof|gz|txt)", example):
+        return run_json(RECORDINGS / example, "--source-root", PROGRAMS, *arguments)
+    if re.search(r" x\d+(;|$)", example):
+        return run_json("-", *arguments, input=as_pstats(example))
+    folded = f"outer;{example} 1000\n".encode()
+    return run_json("-", "--input-format", "folded", *arguments, input=folded)
+
+
+def share_of(what, example):
+    """Of a category, a part or a topic; the last is not listed among the categories."""
+    everything = report(example)["profiles"][0]["total"]
+    return 1 - report(example, "--ignore", what)["profiles"][0]["total"] / everything
+
+
+def categories_by(rules, examples):
+    """The names of the categories that a user's rules find in any of the examples."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "rules.cfg"
+        path.write_text(rules)
+        result = report(
+            "\nouter;".join(f"{stack} 1000" for stack in examples)[:-5], "--rules", path
+        )
+    return {category["name"] for category in result["profiles"][0]["categories"]}
+
+
+def advice_in(result):
+    return [row for category in result["profiles"][0]["categories"] for row in category["advice"]]
+
+
+def ids_in(result):
+    return [row["id"] for row in advice_in(result)]
