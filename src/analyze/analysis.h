@@ -3,10 +3,11 @@
 #define HP_ANALYZE_ANALYSIS_H
 
 #include "analyze/native/combine.h"
-#include "model/loaded.h"
+#include "analyze/prepare/prepare.h"
 
 struct hp_analysis {
     const struct hp_loaded *loaded;
+    const struct hp_filter *filter; /* borrowed: what the profiles were narrowed by, or NULL */
     hp_warnings warnings;
     hp_diagnoses diagnoses;                     /* one per loaded profile, in order */
     HP_VEC(const struct hp_diagnosis *) ranked; /* the same, by hp_tells_more */

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import cProfile
 import json
 import os
 import pickle
@@ -10,8 +9,10 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from ._cells import name_of
 from ._command import flags
 from ._inputs import AnyPath, Files, Input
+from ._live.recording import Recording
 from ._results import Call, Diff, PickleReport, Report, Result, Top
 
 
@@ -38,7 +39,7 @@ def diff(before: Input, after: Input, **options: object) -> Diff:
             files.extend(side)
         else:  # a report of several inputs
             merged = Call("export", side, ["--to=graph"]).run()
-            files.new("merged.graph").write_bytes(merged)
+            files.new(f"{len(side.paths)} inputs").write_bytes(merged)
     return Diff(Call("diff", files, flags(options)))
 
 
@@ -62,31 +63,24 @@ def inspect_pickle(
     return PickleReport(Call("pickle", files, flags(options)))
 
 
-class Run:
-    """Profiles a `with` block with cProfile. Afterwards it is an input to any function here."""
+class Run(Recording):
+    """Profiles a `with` block, and the threads that it starts. Afterwards it is an input to any
+    function here."""
 
     def __init__(self) -> None:
-        self._profiler = cProfile.Profile()
-        self._running = False
-        self._files: Files | None = None
-
-    def __enter__(self) -> Run:
-        self._running, self._files = True, None
-        self._profiler.enable()
-        return self
-
-    def __exit__(self, *_exception: object) -> None:
-        self._profiler.disable()
-        self._running = False
+        super().__init__()
+        self._name = ""
+        self._written: tuple[int, Files] | None = None
 
     def _as_files(self) -> Files:
-        if self._running:
+        if self._depth:
             raise RuntimeError("the run has not finished; use it after its `with` block")
-        if self._files is None:
-            self._profiler.snapshot_stats()
-            self._files = Files()
-            self._files.add_stats(_without_own_calls(self._profiler.stats))
-        return self._files
+        if not self._written or self._written[0] != self._blocks:
+            files = Files()
+            name = self._name or (name_of(self._host) if self._blocks else "run")
+            files.add_stats(self._stats.as_pstats(), name, self._lines)
+            self._written = self._blocks, files
+        return self._written[1]
 
     def report(self, **options: object) -> Report:
         return Report(Call("report", self._as_files(), flags(options)))
@@ -97,13 +91,6 @@ class Run:
     def save(self, path: AnyPath) -> None:
         """As a .prof file."""
         shutil.copyfile(self._as_files().paths[0], path)
-
-
-def _without_own_calls(stats: dict[Any, Any]) -> dict[Any, Any]:
-    own = Run.__exit__.__code__.co_filename
-    return {
-        key: row for key, row in stats.items() if key[0] != own and "_lsprof.Prof" not in key[2]
-    }
 
 
 def profile() -> Run:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import linecache
+import os
 import sys
 from collections.abc import Iterable
+from types import CodeType
 from typing import NamedTuple
 
 TYPED_IN = ("<ipython-input-", "<python-input-", "<stdin")
@@ -22,6 +24,13 @@ def _label(filename: str) -> str | None:
     if describe and (described := describe(filename)):
         return str(described[1])
     return filename.strip("<>") if filename.startswith(TYPED_IN) else None
+
+
+def name_of(code: CodeType) -> str:
+    """What to call a run: after its cell, else its function, else its file."""
+    if code.co_name.startswith("<"):
+        return _label(code.co_filename) or os.path.basename(code.co_filename).strip("<>") or "run"
+    return f"{code.co_name}()"
 
 
 def cells_among(filenames: Iterable[str]) -> dict[str, Cell]:

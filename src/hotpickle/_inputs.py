@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, Protocol, Union, runtime_checkable
 
 from ._cells import cells_among
+from ._live.lines import Milliseconds, as_folded
 
 Key = tuple[Any, ...]
 AnyPath = Union[str, "os.PathLike[str]"]
@@ -47,7 +48,7 @@ class Files:
 
     def __init__(self, inputs: Iterable[Input] = ()) -> None:
         self.paths: list[str] = []
-        self.source_roots: list[str] = []
+        self.flags: list[str] = []  # what the command needs in order to read them
         self._kept: list[Scratch] = []
         for item in inputs:
             self.add(item)
@@ -70,7 +71,7 @@ class Files:
 
     def extend(self, other: Files, directory: str = "") -> None:
         self.paths += (os.path.join(directory, path) for path in other.paths)
-        self.source_roots += other.source_roots
+        self.flags += other.flags
         self._kept += other._kept
 
     def _scratch(self) -> Path:
@@ -83,23 +84,38 @@ class Files:
         self.paths.append(str(path))
         return path
 
-    def add_stats(self, stats: dict[Key, Any]) -> None:
+    def add_stats(
+        self, stats: dict[Key, Any], name: str = "cProfile", lines: Milliseconds | None = None
+    ) -> None:
         """Cells are written out beside the profile, under the names that it is given for them."""
         cells = cells_among({key[0] for key in stats})
 
+        def rename(file: str) -> str:
+            return cells[file].name if file in cells else file
+
         def renamed(key: Key) -> Key:
-            return (cells[key[0]].name, *key[1:]) if key[0] in cells else key
+            return (rename(key[0]), *key[1:])
 
         if cells:
             sources = self._scratch()
-            self.source_roots.append(str(sources))
+            self.flags.append(f"--source-root={sources}")
             for cell in cells.values():
                 (sources / cell.name).write_text(cell.source, "utf-8", "replace")
             stats = {
                 renamed(key): (*row[:4], {renamed(caller): row[4][caller] for caller in row[4]})
                 for key, row in stats.items()
             }
-        self.new("profile.prof").write_bytes(marshal.dumps(stats))
+        if folded := as_folded(lines or {}, rename):
+            path = self._scratch() / "lines"
+            path.write_text(folded, "utf-8", "replace")
+            self.flags.append(f"--lines={path}")
+        self.new(name).write_bytes(marshal.dumps(stats))
+
+    def without_scratch(self, text: str) -> str:
+        """Temporary directories mean nothing to a reader."""
+        for scratch in self._kept:
+            text = text.replace(f"{scratch.path}/", "")
+        return text
 
 
 def files_below(path: str) -> Iterator[str]:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import html
 import json
 import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from . import _command
+from . import _command, _notebook
 from ._command import HotpickleError
 from ._inputs import AnyPath, Files, files_below
 from .rows import Category, Change, Function, Pickle, Profile, _typed
@@ -17,14 +16,20 @@ from .rows import Category, Change, Function, Pickle, Profile, _typed
 if TYPE_CHECKING:
     import pandas
 
-# Without allow-same-origin the page cannot reach the notebook, and no style crosses either way.
-FRAME = (
-    '<iframe title="hotpickle" sandbox="allow-scripts allow-downloads" srcdoc="{}" '
-    'style="width:100%;height:720px;border:0;resize:vertical"></iframe>'
-)
+FILTERS = ("--focus", "--ignore", "--comm", "--keep-plumbing", "--rules")
+READING = ("--skip-bad", "--input-format", "--loader", "--raise-limit")
+SETTINGS = ("--config", "--no-config", "--jobs")
+SWITCHES = ("--keep-plumbing", "--skip-bad", "--no-config")
 
 
-FILTERS = ("--focus=", "--ignore=", "--comm=", "--keep-plumbing", "--rules=")
+def among(flags: Sequence[str], names: Sequence[str]) -> list[str]:
+    """Those with one of the names, each as one word: a magic's come as they were typed."""
+    words = iter(flags)
+    return [
+        word if "=" in word or word in SWITCHES else f"{word}={next(words, '')}"
+        for word in words
+        if word.partition("=")[0] in names
+    ]
 
 
 class Call:
@@ -53,8 +58,10 @@ class Call:
         return files
 
     def run(self, *flags: str) -> bytes:
-        roots = _command.flags({"source_root": self.files.source_roots})
-        words = [self.command, *roots, *self.flags, *flags, "--", *self.what, *self.files.paths]
+        needed = self.files.flags
+        if self.command == "pickle":  # it looks for no source
+            needed = among(needed, READING)
+        words = [self.command, *needed, *self.flags, *flags, "--", *self.what, *self.files.paths]
         return _command.run(words, self.directory)
 
 
@@ -86,7 +93,8 @@ class Result:
         """As text, markdown, csv or html. The inputs are read again, and must not have changed."""
         if format not in self._rendered:
             self._call.unchanged_files()
-            self._rendered[format] = self._call.run("--format", format).decode(errors="replace")
+            text = self._call.run("--format", format).decode(errors="replace")
+            self._rendered[format] = self._call.files.without_scratch(text)
         return self._rendered[format]
 
     def __repr__(self) -> str:
@@ -97,7 +105,7 @@ class Result:
 
     def _repr_html_(self) -> str | None:
         try:
-            return FRAME.format(html.escape(self.render("html")))
+            return _notebook.show(self.render("html"))
         except HotpickleError:
             return None  # the notebook then shows the text
 
@@ -159,16 +167,16 @@ class Report(Result):
     def export(self, to: str, path: AnyPath, **options: object) -> None:
         """Writes the inputs in a format of `hotpickle export`, such as pstats or speedscope."""
         flags = _command.flags({**options, "to": to, "output": path})
-        Call("export", self._call.unchanged_files(), [*self._filters(), *flags]).run()
-
-    def _filters(self) -> list[str]:
-        return [flag for flag in self._call.flags if flag.startswith(FILTERS)]
+        kept = among(self._call.flags, FILTERS + READING + SETTINGS)
+        Call("export", self._call.unchanged_files(), [*kept, *flags]).run()
 
     def _as_files(self) -> Files:
-        if filters := " ".join(self._filters()):
+        if filters := " ".join(among(self._call.flags, FILTERS)):
             message = f"as an input, a report stands for its whole files; give {filters} again"
             _command.announce(_command.HotpickleWarning("filters-dropped", message))
-        return self._call.unchanged_files()
+        files = self._call.unchanged_files()
+        files.flags += among(self._call.flags, READING)
+        return files
 
 
 class Top(Report):

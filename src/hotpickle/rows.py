@@ -41,6 +41,7 @@ class Site:
     line: int
     code: str
     changed: bool
+    others: int = 0  # further lines of the function that could be the call
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class Portion(Part):
     line: Optional[int]
     calls: Optional[int]
     site: Optional[Site]
+    yours: bool = False
+    named: Optional[str] = None  # "cause", "proven" or "possible"
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,7 @@ class Function:
     total: Optional[float]
     calls: Optional[int]
     primitive_calls: Optional[int]
+    yours: bool = False
 
 
 @dataclass(frozen=True)
@@ -147,7 +151,8 @@ def _convert(kind: Any, value: Any) -> Any:
     if get_args(kind):  # Optional
         return _convert(get_args(kind)[0], value)
     if isinstance(kind, type) and is_dataclass(kind):
-        return kind(*(_convert(field.type, value[field.name]) for field in fields(kind)))
+        given = (field for field in fields(kind) if field.name in value)
+        return kind(**{field.name: _convert(field.type, value[field.name]) for field in given})
     return value
 
 

@@ -2,6 +2,7 @@ import os
 
 import pytest
 from command import BINARY, ROOT
+from kernels import VERSIONS, python_of
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -11,3 +12,8 @@ def use_this_checkout():
         patch.setenv("HOTPICKLE", os.path.abspath(BINARY))
         patch.setenv("PYTHONPATH", str(ROOT / "src"))
         yield
+
+
+@pytest.fixture(scope="module", params=VERSIONS)
+def python(request):
+    return python_of(request.param)

@@ -11,6 +11,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -143,14 +144,36 @@ def test_temporary_files_go_with_their_result():
     assert not path.parent.exists()
 
 
-def test_the_notebook_view_is_the_page_in_one_sandboxed_frame():
-    tags = []
+def test_the_notebook_view_is_plain_html_and_the_page_in_a_sandboxed_frame():
+    frames, words, report = [], [], hotpickle.report(BEFORE)
     parser = html.parser.HTMLParser()
-    parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
-    parser.feed(hotpickle.report(BEFORE)._repr_html_())
-    ((tag, attributes),) = tags
-    assert tag == "iframe" and "allow-same-origin" not in attributes["sandbox"]
-    assert attributes["srcdoc"] == run(BEFORE, "--format", "html").stdout != ""
+    parser.handle_starttag = lambda tag, pairs: tag == "iframe" and frames.append(dict(pairs))
+    parser.handle_data = words.append
+    parser.feed(report._repr_html_())
+    (frame,) = frames
+    assert "allow-same-origin" not in frame["sandbox"]
+    assert frame["srcdoc"] == run(BEFORE, "--format", "html").stdout != ""
+    assert report.verdict.replace("`", "") in "".join(words)
+
+
+def test_no_view_shows_a_temporary_path():
+    with hotpickle.profile() as recorded:
+        copy_rows()
+    for result in (recorded.report(), hotpickle.inspect_pickle([1], recorded)):
+        assert tempfile.gettempdir() + "/hotpickle-" not in repr(result) + result._repr_html_()
+    assert "<title>test_no_view_shows_a_temporary_path()" in recorded.report().render("html")
+
+
+@pytest.mark.filterwarnings("ignore:skipped-file")
+def test_a_report_that_skipped_a_file_can_be_exported_and_compared(tmp_path):
+    (directory := tmp_path / "profiles").mkdir()
+    shutil.copy(BEFORE, directory)
+    (directory / "cut.prof").write_bytes(BEFORE.read_bytes()[:100])
+    report = hotpickle.report(directory, skip_bad=True)
+    report.export("pstats", tmp_path / "merged")
+    total = pytest.approx(report.profiles[0].total)
+    assert pstats.Stats(str(tmp_path / "merged")).total_tt == total
+    assert hotpickle.diff(report, AFTER).before == total
 
 
 def test_an_interrupt_stops_the_command(tmp_path):

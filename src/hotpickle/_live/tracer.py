@@ -1,0 +1,131 @@
+"""cProfile's profiler, made to hear one thread only and to stop at any other's word.
+
+Up to 3.11 a profiler belongs to a thread, and only that thread can take it off. From 3.12 it hears
+every thread and takes them for one stack, so here the events are routed to it instead.
+"""
+
+from __future__ import annotations
+
+import _lsprof
+import _thread
+import operator
+import sys
+from contextlib import suppress
+from types import SimpleNamespace
+from typing import Any, ClassVar
+
+MONITORING: Any = getattr(sys, "monitoring", None)
+FREE_TOOL_IDS = (3, 4)  # cProfile's own stays free, for a program that uses it
+
+CALLBACKS = {
+    "PY_START": "_pystart_callback",
+    "PY_RESUME": "_pystart_callback",
+    "PY_THROW": "_pythrow_callback"
+    if hasattr(_lsprof.Profiler, "_pythrow_callback")
+    else "_pystart_callback",
+    "PY_RETURN": "_pyreturn_callback",
+    "PY_YIELD": "_pyreturn_callback",
+    "PY_UNWIND": "_pyreturn_callback",
+    "CALL": "_ccall_callback",
+    "C_RETURN": "_creturn_callback",
+    "C_RAISE": "_creturn_callback",
+}
+
+
+class Tracer:
+    """Made on the thread that it is for."""
+
+    def __init__(self) -> None:
+        self.thread = _thread.get_ident()
+        self.profiler: Any = _lsprof.Profiler()
+
+    def start(self) -> None:
+        raise NotImplementedError
+
+    def stop(self) -> list[Any]:
+        """Ends the calls in progress, and returns the profiler's `getstats()`."""
+        raise NotImplementedError
+
+
+def _reinstate(profiler: Any) -> None:
+    if isinstance(profiler, _lsprof.Profiler):
+        profiler.enable()
+    else:
+        sys.setprofile(profiler)
+
+
+class _Attached(Tracer):
+    def __init__(self) -> None:
+        super().__init__()
+        self.replaced = sys.getprofile()
+
+    def start(self) -> None:
+        self.profiler.enable()
+
+    def stop(self) -> list[Any]:
+        here = self.replaced if self.thread == _thread.get_ident() else sys.getprofile()
+        self.profiler.disable()  # this takes off the calling thread's profiler, whichever that is
+        entries: list[Any] = self.profiler.getstats()
+        self.profiler.__init__(self._take_off)  # its clock, which its thread reads at each call
+        _reinstate(here)
+        return entries
+
+    @staticmethod
+    def _take_off() -> float:
+        sys.setprofile(None)
+        return 0.0
+
+
+class _Listening(_thread._local):
+    # A builtin that takes any arguments and does next to nothing.
+    callbacks = SimpleNamespace(**dict.fromkeys(CALLBACKS, "".format))
+
+
+class _Routed(Tracer):
+    """The way from an event to its profiler is made of C objects, which add little overhead."""
+
+    listening = _Listening()
+    users: ClassVar[set[Tracer]] = set()
+    tool = 0
+
+    def __init__(self) -> None:
+        super().__init__()
+        if not self.users:
+            self._take_tool()
+        self.users.add(self)
+        self.slots = vars(self.listening)  # this thread's, which others can reach only this way
+
+    @classmethod
+    def _take_tool(cls) -> None:
+        free = [tool for tool in FREE_TOOL_IDS if not MONITORING.get_tool(tool)]
+        if not free:
+            raise RuntimeError("other tools have taken every free id of sys.monitoring")
+        cls.tool = free[0]
+        MONITORING.use_tool_id(cls.tool, "hotpickle")
+        events = {name: getattr(MONITORING.events, name) for name in CALLBACKS}
+        for name, event in events.items():
+            forward = property(operator.attrgetter(f"listening.callbacks.{name}"))
+            route = type("Route", (), {"listening": cls.listening, "__call__": forward})
+            MONITORING.register_callback(cls.tool, event, route())
+        MONITORING.set_events(cls.tool, sum(events.values()))
+
+    def start(self) -> None:
+        methods = {name: getattr(self.profiler, method) for name, method in CALLBACKS.items()}
+        self.listening.callbacks = SimpleNamespace(**methods)
+
+    def stop(self) -> list[Any]:
+        self.slots.pop("callbacks", None)
+        self.users.discard(self)
+        if not self.users:
+            MONITORING.set_events(self.tool, 0)
+            MONITORING.free_tool_id(self.tool)
+        # Only disabling ends calls. No bytecode runs between the two, so nothing is heard.
+        with suppress(ValueError):  # the program's own cProfile is on
+            call = operator.methodcaller("__call__")
+            list(map(call, (self.profiler.enable, self.profiler.disable)))
+        entries: list[Any] = self.profiler.getstats()
+        return entries
+
+
+def new_tracer() -> Tracer:
+    return _Routed() if MONITORING else _Attached()
