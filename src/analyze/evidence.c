@@ -5,6 +5,7 @@
 #include "analyze/callers/callers.h"
 #include "analyze/callers/paths.h"
 #include "analyze/prepare/filter.h"
+#include "analyze/work.h"
 
 static const struct hp_evidence_table tables[] = {
     [HP_STACKS] =
@@ -16,6 +17,7 @@ static const struct hp_evidence_table tables[] = {
             .called_by_several = hp_called_by_several_in_stacks,
             .find_callers = hp_callers_in_stacks,
             .find_paths = hp_paths_in_stacks,
+            .share_out = hp_share_out_stacks,
             .keep = hp_keep_stacks,
         },
     [HP_EDGES] =
@@ -27,6 +29,7 @@ static const struct hp_evidence_table tables[] = {
             .called_by_several = hp_called_by_several_in_edges,
             .find_callers = hp_callers_in_edges,
             .find_paths = hp_paths_in_edges,
+            .share_out = hp_share_out_edges,
             .keep = hp_keep_edges,
         },
     [HP_FLAT] =
@@ -36,6 +39,7 @@ static const struct hp_evidence_table tables[] = {
             .called_by_several = hp_called_by_several_in_stacks,
             .find_callers = hp_callers_in_rows,
             .find_paths = hp_paths_in_stacks,
+            .share_out = hp_share_out_rows,
             .keep = hp_keep_rows,
         },
 };

@@ -201,6 +201,8 @@ struct hp_diff *hp_diff_new(const struct hp_analysis *before, const struct hp_an
     compare_functions(diff, partners);
     if (sides[0]->measure.method == HP_STORED)
         compare_paths(diff);
+    else
+        diff->causes = hp_find_causes(diff->side, partners, diff->scale);
     free(partners[0]);
     free(partners[1]);
     gather_warnings(diff);
@@ -239,6 +241,7 @@ void hp_diff_free(struct hp_diff *diff) {
     free_changes(&diff->origins);
     free_changes(&diff->functions);
     free_changes(&diff->paths);
+    hp_causes_free(&diff->causes);
     hp_warnings_clear(&diff->warnings);
     free(diff);
 }

@@ -3,8 +3,7 @@
 #define HP_COMPARE_DIFF_H
 
 #include "analyze/analysis.h"
-
-enum { HP_BEFORE, HP_AFTER };
+#include "compare/causes.h"
 
 /* Arrays of two are indexed by HP_BEFORE and HP_AFTER. */
 struct hp_change {
@@ -25,6 +24,7 @@ struct hp_diff {
     double scale;             /* 1, or what makes the first total equal the second */
     struct hp_cost unseen[2]; /* the cost of something that a side does not show */
     hp_changes categories, callers, origins, functions, paths;
+    hp_causes causes;
     hp_warnings warnings;
 };
 

@@ -40,6 +40,20 @@ static void json_changes(struct hp_json *j, const char *key, const struct hp_vie
     hp_json_array_end(j);
 }
 
+static void json_causes(struct hp_json *j, const struct hp_diff *diff) {
+    hp_json_array(j, "causes");
+    HP_EACH (cause, diff->causes) {
+        int side = cause->function[HP_AFTER] != HP_NONE ? HP_AFTER : HP_BEFORE;
+        hp_json_object(j, NULL);
+        hp_json_identity(j, diff->side[side]->profile, cause->function[side]);
+        hp_json_number(j, "delta", hp_value(diff->side[side]->profile, cause->delta));
+        hp_json_string(j, "certainty", hp_certainty_name(HP_ESTIMATE));
+        hp_json_string(j, "why", cause->why);
+        hp_json_object_end(j);
+    }
+    hp_json_array_end(j);
+}
+
 void hp_json_diff(struct hp_json *j, const char *key, const struct hp_view *view,
                   const struct hp_diff *diff) {
     const struct hp_profile *after = diff->side[HP_AFTER]->profile;
@@ -52,6 +66,7 @@ void hp_json_diff(struct hp_json *j, const char *key, const struct hp_view *view
     char *verdict = hp_diff_sentence(diff);
     hp_json_string(j, "verdict", verdict);
     free(verdict);
+    json_causes(j, diff);
     json_changes(j, "categories", view, diff, &diff->categories);
     json_changes(j, "callers", view, diff, &diff->callers);
     json_changes(j, "origins", view, diff, &diff->origins);

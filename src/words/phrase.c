@@ -69,6 +69,10 @@ struct hp_phrase hp_count(double count) {
     return grouped;
 }
 
+struct hp_phrase hp_times(double count) {
+    return count == 1 ? hp_phrase("once") : hp_phrase("%s times", hp_count(count).at);
+}
+
 /* Three significant digits. */
 static struct hp_phrase rounded(double value, const char *unit) {
     if (fabs(value) >= 999.5)
@@ -185,4 +189,11 @@ struct hp_phrase hp_title(const struct hp_profile *p, hp_function_id f, uint32_t
     struct hp_phrase name = hp_fit(hp_str(hp_short_name(p, f).at), 70);
     struct hp_phrase location = hp_location(p, f, line);
     return location.at[0] ? hp_phrase("%s (%s)", name.at, location.at) : name;
+}
+
+struct hp_phrase hp_callee_name(const struct hp_profile *p, hp_function_id f) {
+    struct hp_phrase name = hp_fit(hp_str(hp_short_name(p, f).at), 48);
+    if (hp_kind_of(p, f) != HP_PYTHON || !hp_glob("__*__|<*>", hp_name_of(p, f)))
+        return hp_phrase("`%s`", name.at);
+    return hp_phrase("`%s` (%s)", name.at, hp_location(p, f, 0).at);
 }

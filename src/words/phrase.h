@@ -14,6 +14,7 @@ struct hp_phrase hp_phrase(const char *format, ...) HP_PRINTF(1);
 
 struct hp_phrase hp_percent(double fraction);                             /* 54.9% */
 struct hp_phrase hp_count(double count);                                  /* 802,200 */
+struct hp_phrase hp_times(double count);                                  /* once, 600 times */
 struct hp_phrase hp_bytes(double bytes);                                  /* 248 kB */
 struct hp_phrase hp_seconds(double seconds);                              /* 1.20 s, 35.1 ms */
 struct hp_phrase hp_amount(const struct hp_profile *p, hp_weight weight); /* in its unit */
@@ -29,6 +30,10 @@ struct hp_phrase hp_cost_in_brief(const struct hp_profile *p, struct hp_cost cos
 
 /* A builtin is shown as "_pickle.loads". */
 struct hp_phrase hp_short_name(const struct hp_profile *p, hp_function_id f);
+
+/* For a function that a sentence mentions in passing. A name that says little alone gets its
+ * place: "`deepcopy`", "`__init__` (version.py:188)". */
+struct hp_phrase hp_callee_name(const struct hp_profile *p, hp_function_id f);
 
 /* Without the tag of its Python version and platform. */
 struct hp_phrase hp_short_module(struct hp_str module);

@@ -11,6 +11,7 @@ struct hp_copier;
 struct hp_cost;
 struct hp_function_set;
 struct hp_call_paths;
+struct hp_work;
 
 struct hp_evidence_table {
     bool has_stacks;      /* every sample has its stack, unless frames were lost */
@@ -32,6 +33,9 @@ struct hp_evidence_table {
     void (*find_callers)(const struct hp_function_set *set, const struct hp_context *context,
                          struct hp_callers *callers);
     void (*find_paths)(const struct hp_function_set *set, struct hp_call_paths *paths);
+
+    /* Gives each own time to the nearest editable function at or above it. */
+    void (*share_out)(struct hp_work *work);
 
     /* Copies the time within the set, or the rest. */
     void (*keep)(struct hp_copier *c, const struct hp_function_set *set, bool within);
