@@ -168,6 +168,7 @@ static void free_categories(hp_categories *categories) {
 }
 
 void hp_diagnosis_free(struct hp_diagnosis *d) {
+    hp_function_findings_free(&d->findings);
     free_categories(&d->categories);
     free_categories(&d->topics);
     free(d->category_of);

@@ -2,7 +2,7 @@
 #ifndef HP_ANALYZE_DIAGNOSIS_H
 #define HP_ANALYZE_DIAGNOSIS_H
 
-#include "analyze/category.h"
+#include "analyze/finding.h"
 #include "base/warning.h"
 #include "rules/match.h"
 
@@ -21,12 +21,22 @@ struct hp_diagnosis {
     struct hp_context context;
     hp_categories categories;
     hp_categories topics;             /* see struct hp_traits */
+    hp_function_findings findings;    /* best first */
     const char **category_of;         /* by function: the costliest category it is in, or NULL */
     bool origins_in_packages;         /* no code of the user's was found, so packages stand in */
     hp_named_costs commands, modules; /* own cost by command and by shared object */
 };
 
 typedef HP_VEC(struct hp_diagnosis) hp_diagnoses;
+
+/* The categories and then the topics; NULL past the last. */
+static inline const struct hp_category *hp_known_cost_at(const struct hp_diagnosis *d,
+                                                         size_t index) {
+    size_t topic = index - d->categories.len;
+    return index < d->categories.len ? &d->categories.at[index]
+           : topic < d->topics.len   ? &d->topics.at[topic]
+                                     : NULL;
+}
 
 /* Borrows the profile, which must be finished. */
 struct hp_diagnosis hp_diagnose(const struct hp_profile *p,

@@ -64,11 +64,8 @@ static bool says_something(const struct hp_function_set *set, const struct hp_co
 }
 
 static hp_function_id heaviest_caller(const struct hp_profile *p, hp_function_id f) {
-    const struct hp_edge *best = NULL;
-    HP_EACH_CALLER (edge, p, f)
-        if (edge->caller != f && (!best || edge->total > best->total))
-            best = edge;
-    return best ? best->caller : HP_NONE;
+    const struct hp_edge *edge = hp_heaviest_call_of(p, f);
+    return edge ? edge->caller : HP_NONE;
 }
 
 static struct hp_str package_of(const struct hp_profile *p, hp_function_id f) {

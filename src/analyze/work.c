@@ -4,19 +4,31 @@
 #include "model/path.h"
 
 enum { MAX_SWEEPS = 24, MAX_NESTING = 8 };
-static const double SETTLED = 1e-3;
+static const double SETTLED = 1e-3, COSTLY_MODULE = 0.02;
+
+struct hp_str hp_package_of(const struct hp_profile *p, hp_function_id f) {
+    struct hp_place place = hp_path_place(hp_file_of(p, f));
+    bool installed = hp_kind_of(p, f) == HP_PYTHON && place.owner == HP_OWNER_PACKAGE;
+    return hp_str_head(place.relative, installed ? strcspn(place.relative.at, "/\\|*") : 0);
+}
 
 static bool *find_editable(const struct hp_profile *p, const struct hp_context *context,
-                           enum hp_scope scope) {
+                           const char *packages) {
     bool *editable = HP_NEW(bool, p->functions.len), any = false;
+    enum { UNKNOWN, YES, NO };
+    uint8_t *of_file = HP_NEW(uint8_t, p->strings.strings.len);
     for (hp_function_id f = 0; f < p->functions.len; f++) {
-        editable[f] = context->yours[f] || context->standing[f] != HP_LIBRARY;
-        bool by_path =
-            scope == HP_SCOPE_PACKAGES || (context->packages_stand_in && hp_is_comprehension(p, f));
-        if (by_path && !editable[f] && hp_kind_of(p, f) == HP_PYTHON)
-            editable[f] = hp_path_place(hp_file_of(p, f)).owner <= HP_OWNER_PACKAGE;
+        uint8_t *known = &of_file[p->functions.at[f].key.file];
+        if (context->yours[f] || context->standing[f] != HP_LIBRARY)
+            *known = YES;
+        else if (*known == UNKNOWN && packages)
+            *known = hp_package_of(p, f).len && hp_glob(packages, hp_package_of(p, f)) ? YES : NO;
+    }
+    for (hp_function_id f = 0; f < p->functions.len; f++) {
+        editable[f] = hp_kind_of(p, f) == HP_PYTHON && of_file[p->functions.at[f].key.file] == YES;
         any = any || editable[f];
     }
+    free(of_file);
     bool has_python = any || hp_has_kind(p, HP_PYTHON);
     for (hp_function_id f = 0; !any && f < p->functions.len; f++)
         editable[f] = has_python ? hp_kind_of(p, f) == HP_PYTHON
@@ -76,6 +88,54 @@ static void find_holders(struct hp_work *work) {
     free(inner.at);
 }
 
+static bool starts_import(const struct hp_work *work, hp_function_id f) {
+    return work->imports && work->imports->set.is_member[f] && !work->editable[f] &&
+           !hp_is_module(work->profile, f);
+}
+
+struct load {
+    hp_function_id function;
+    hp_weight time;
+};
+
+static int by_load(const void *left, const void *right) {
+    const struct load *a = left, *b = right;
+    int order = HP_ORDER(b->time, a->time);
+    return order ? order : HP_ORDER(a->function, b->function);
+}
+
+static void find_importers(struct hp_work *work) {
+    const struct hp_profile *p = work->profile;
+    HP_VEC(struct load) modules = {0}, room = {0};
+    for (hp_function_id f = 0; f < p->functions.len; f++) {
+        if (!work->editable[f] || !(hp_total_of(p, f) >= p->total * COSTLY_MODULE))
+            continue;
+        hp_weight importing = 0;
+        HP_EACH_CALLEE (edge, p, f)
+            importing += starts_import(work, edge->callee) ? edge->total : 0;
+        if (importing > 0)
+            HP_PUSH(room, {f, importing});
+        if (hp_is_module(p, f))
+            HP_PUSH(modules, {f, hp_total_of(p, f)});
+    }
+    HP_SORT(modules, by_load);
+    HP_EACH (module, modules) {
+        struct load *tightest = NULL;
+        HP_EACH (importer, room)
+            if (importer->time >= module->time &&
+                hp_total_of(p, importer->function) > module->time &&
+                (!tightest || importer->time < tightest->time))
+                tightest = importer;
+        if (tightest) {
+            tightest->time -= module->time;
+            work->importer[module->function] = tightest->function;
+            HP_PUSH(work->placed_modules, module->function);
+        }
+    }
+    free(modules.at);
+    free(room.at);
+}
+
 void hp_share_out_stacks(struct hp_work *work) {
     const struct hp_profile *p = work->profile;
     hp_function_id *nearest = hp_new_ids(p->nodes.len);
@@ -115,7 +175,8 @@ static hp_ids callers_of_editable(const struct hp_work *work) {
         if (i < p->functions.len && !work->editable[f])
             continue;
         HP_EACH_CALLER (edge, p, f) {
-            if (!work->editable[edge->caller] && !seen[edge->caller])
+            if (!work->editable[edge->caller] && !seen[edge->caller] &&
+                !starts_import(work, edge->caller))
                 HP_PUSH(found, edge->caller);
             seen[edge->caller] = true;
         }
@@ -155,14 +216,26 @@ void hp_share_out_edges(struct hp_work *work) {
             HP_EACH_CALLEE (edge, p, f)
                 work->of[work->holder[f]] +=
                     hp_edge_time(p, edge) - called_back(work, returning, edge);
+    HP_EACH (module, work->placed_modules)
+        work->of[work->importer[*module]] -= hp_total_of(p, *module);
     free(returning);
 }
 
-struct hp_work hp_work_new(const struct hp_profile *p, const struct hp_context *context,
-                           enum hp_scope scope) {
-    struct hp_work work = {p, find_editable(p, context, scope), hp_new_ids(p->functions.len),
-                           hp_new_ids(p->functions.len), HP_NEW(hp_weight, p->functions.len)};
+struct hp_work hp_work_new(const struct hp_diagnosis *d, const char *packages) {
+    const struct hp_profile *p = d->profile;
+    struct hp_work work = {
+        .profile = p,
+        .editable = find_editable(p, &d->context, packages),
+        .holder = hp_new_ids(p->functions.len),
+        .next_held = hp_new_ids(p->functions.len),
+        .importer = hp_new_ids(p->functions.len),
+        .of = HP_NEW(hp_weight, p->functions.len),
+    };
+    HP_EACH (category, d->categories)
+        work.imports = category->traits->runs_modules ? category : work.imports;
     find_holders(&work);
+    if (work.imports)
+        find_importers(&work);
     hp_evidence(p)->share_out(&work);
     for (hp_function_id f = 0; f < p->functions.len; f++)
         if (work.next_held[f] == HP_NONE)
@@ -174,7 +247,16 @@ void hp_work_free(struct hp_work *work) {
     free(work->editable);
     free(work->holder);
     free(work->next_held);
+    free(work->importer);
+    free(work->placed_modules.at);
     free(work->of);
+}
+
+hp_weight hp_own_time(const struct hp_work *work, hp_function_id f) {
+    hp_weight sum = 0;
+    for (; f != HP_NONE; f = work->next_held[f])
+        sum += fmax(work->profile->functions.at[f].self, 0);
+    return sum;
 }
 
 static int by_callee(const void *left, const void *right) {
@@ -188,6 +270,16 @@ static int by_time(const void *left, const void *right) {
     return order ? order : by_callee(a, b);
 }
 
+/* In `sum(g(x) for x in xs)`, most of sum's time is the caller's own generator. */
+static hp_weight time_in_generators(const struct hp_work *work, hp_function_id f,
+                                    hp_function_id consumer) {
+    hp_weight sum = 0;
+    for (hp_function_id part = work->next_held[f]; part != HP_NONE; part = work->next_held[part])
+        HP_EACH_CALLER (edge, work->profile, part)
+            sum += edge->caller == consumer ? edge->total : 0;
+    return sum;
+}
+
 hp_calls hp_calls_of(const struct hp_work *work, hp_function_id f) {
     const struct hp_profile *p = work->profile;
     hp_calls calls = {0};
@@ -195,6 +287,9 @@ hp_calls hp_calls_of(const struct hp_work *work, hp_function_id f) {
         HP_EACH_CALLEE (edge, p, part)
             if (work->holder[edge->callee] != f && !hp_is_false_edge(p, edge))
                 HP_PUSH(calls, *edge);
+    HP_EACH (module, work->placed_modules)
+        if (work->importer[*module] == f)
+            HP_PUSH(calls, {f, *module, .total = hp_total_of(p, *module), .calls = 1});
     HP_SORT(calls, by_callee);
     size_t kept = 0;
     HP_EACH (call, calls) {
@@ -209,7 +304,10 @@ hp_calls hp_calls_of(const struct hp_work *work, hp_function_id f) {
     }
     calls.len = kept;
     HP_EACH (call, calls)
-        call->total = isnan(call->total) ? 0 : fmin(call->total, hp_total_of(p, call->callee));
+        call->total = isnan(call->total) ? 0
+                                         : fmax(fmin(call->total, hp_total_of(p, call->callee)) -
+                                                    time_in_generators(work, f, call->callee),
+                                                0);
     HP_SORT(calls, by_time);
     return calls;
 }

@@ -1,5 +1,6 @@
 #include "compare/causes.h"
 
+#include "analyze/bounds/edges.h"
 #include "analyze/work.h"
 #include "words/phrase.h"
 
@@ -50,15 +51,11 @@ static void note(const struct comparing *c, struct difference d, double factor, 
     int side = d.call[HP_BEFORE].callee == HP_NONE ? HP_AFTER : HP_BEFORE;
     if (c->work[side].editable[d.call[side].callee])
         *sum += d.delta;
+    /* A module that is no longer imported says more than the imports that hold it. */
+    if (hp_is_module(c->work[side].profile, d.call[side].callee))
+        d.delta *= 2;
     if (fabs(d.delta) > fabs(largest[d.delta > 0].delta))
         largest[d.delta > 0] = d;
-}
-
-static hp_weight own_time(const struct hp_work *work, hp_function_id f) {
-    hp_weight sum = 0;
-    for (; f != HP_NONE; f = work->next_held[f])
-        sum += fmax(work->profile->functions.at[f].self, 0);
-    return sum;
 }
 
 /* Returns the effect of a function that is on both sides, and sets the largest part of it. */
@@ -68,8 +65,8 @@ static hp_weight compare(const struct comparing *c, const hp_function_id f[2],
     double factor = expected_factor(c, f);
     hp_weight sum =
         c->work[HP_AFTER].of[f[HP_AFTER]] - c->work[HP_BEFORE].of[f[HP_BEFORE]] * factor;
-    hp_weight own = own_time(&c->work[HP_AFTER], f[HP_AFTER]) -
-                    own_time(&c->work[HP_BEFORE], f[HP_BEFORE]) * factor;
+    hp_weight own = hp_own_time(&c->work[HP_AFTER], f[HP_AFTER]) -
+                    hp_own_time(&c->work[HP_BEFORE], f[HP_BEFORE]) * factor;
     struct difference largest[2] = {{{none, none}, fmin(own, 0)}, {{none, none}, fmax(own, 0)}};
     hp_calls before = hp_calls_of(&c->work[HP_BEFORE], f[HP_BEFORE]),
              after = hp_calls_of(&c->work[HP_AFTER], f[HP_AFTER]);
@@ -104,6 +101,12 @@ static char *describe(const struct comparing *c, const struct difference *d) {
     const char *direction = d->delta < 0 ? "less" : "more";
     if (d->call[side].callee == HP_NONE)
         return hp_format("its own code takes %s", direction);
+    if (hp_is_module(p, d->call[side].callee) &&
+        (before->callee == HP_NONE || after->callee == HP_NONE))
+        return hp_format("it %s imports %s", side == HP_AFTER ? "now" : "no longer",
+                         hp_module_name(p, d->call[side].callee).at);
+    if (c->work[side].imports && c->work[side].imports->set.is_member[d->call[side].callee])
+        return hp_format("its imports take %s", direction);
     struct hp_phrase callee = hp_callee_name(p, d->call[side].callee);
     if (before->callee == HP_NONE || after->callee == HP_NONE)
         return hp_format("it %s calls %s", side == HP_AFTER ? "now" : "no longer", callee.at);
@@ -115,11 +118,15 @@ static char *describe(const struct comparing *c, const struct difference *d) {
 
 /* What is new or gone is its caller's change, unless no editable function calls it. */
 static bool stands_alone(const struct hp_work *work, hp_function_id f) {
-    const struct hp_profile *p = work->profile;
-    hp_weight explained = 0;
-    HP_EACH_CALLER (edge, p, f)
-        explained += work->editable[edge->caller] && edge->caller != f ? edge->total : 0;
-    return explained < hp_total_of(p, f) / 2;
+    enum { MAX_HOPS = 32 };
+    hp_function_id above = f;
+    for (int hop = 0; hop < MAX_HOPS && above != HP_NONE; hop++) {
+        const struct hp_edge *edge = hp_heaviest_call_of(work->profile, above);
+        above = edge ? edge->caller : HP_NONE;
+        if (edge && work->editable[above] && work->holder[above] != f)
+            return false;
+    }
+    return above == HP_NONE;
 }
 
 static struct hp_cause cause_of(const struct comparing *c, int side, hp_function_id f) {
@@ -168,9 +175,9 @@ static hp_causes rank(const struct comparing *c) {
 
 /* Sets `inside_library` when the first cause calls a package as before, at a different cost. */
 static hp_causes causes_in(const struct hp_diagnosis *const side[2], struct comparing c,
-                           enum hp_scope scope, bool *inside_library) {
+                           const char *packages, bool *inside_library) {
     for (int i = 0; i < 2; i++)
-        c.work[i] = hp_work_new(side[i]->profile, &side[i]->context, scope);
+        c.work[i] = hp_work_new(side[i], packages);
     c.later = HP_NEW(const struct hp_edge *, side[HP_AFTER]->profile->functions.len);
     hp_causes causes = rank(&c);
     /* Perhaps everything merely ran more or less often. */
@@ -208,10 +215,10 @@ hp_causes hp_find_causes(const struct hp_diagnosis *const side[2],
                          hp_function_id *const partners[2], double scale) {
     struct comparing c = {.partners = partners, .scale = scale, .per_call = true};
     bool inside_library = false;
-    hp_causes causes = causes_in(side, c, HP_SCOPE_YOURS, &inside_library);
+    hp_causes causes = causes_in(side, c, NULL, &inside_library);
     if (!inside_library)
         return causes;
-    hp_causes deeper = causes_in(side, c, HP_SCOPE_PACKAGES, &inside_library);
+    hp_causes deeper = causes_in(side, c, "*", &inside_library);
     if (deeper.len && !is_among(&causes, deeper.at) &&
         deeper.at[0].delta / causes.at[0].delta >= 0.5) {
         deeper.at[0].in_library = true;

@@ -3,7 +3,7 @@
 #include "base/utf8.h"
 #include "words/phrase.h"
 
-enum { INDENT = 2, LABEL_WIDTH = 8, BAR_WIDTH = 24, NARROWEST_NAME = 16 };
+enum { INDENT = 2, LABEL_WIDTH = 11, BAR_WIDTH = 24, NARROWEST_NAME = 16 };
 
 static void set_style(const struct hp_view *view, enum hp_style style) {
     static const char *const codes[] = {"0", "1", "1", "2", "36"};
@@ -40,6 +40,20 @@ static void write_code_span(FILE *out, const char *text) {
     }
 }
 
+/* Text between backticks is code. */
+static void write_prose(FILE *out, const char *text) {
+    char *copy = hp_str_copy(hp_str(text)), *rest = copy, *start, *end;
+    while ((start = strchr(rest, '`')) && (end = strchr(start + 1, '`')) && end > start + 1 &&
+           end[1] != '`') {
+        *start = *end = '\0';
+        write_markdown(out, rest);
+        write_code_span(out, start + 1);
+        rest = end + 1;
+    }
+    write_markdown(out, rest);
+    free(copy);
+}
+
 static void markdown_paragraph(FILE *out, const char *label, enum hp_style style,
                                const char *text) {
     static const char *const before[] = {"", "**", "### ", "> ", ""};
@@ -50,7 +64,7 @@ static void markdown_paragraph(FILE *out, const char *label, enum hp_style style
     if (style == HP_CODE)
         write_code_span(out, text);
     else
-        write_markdown(out, text);
+        write_prose(out, text);
     fputs(!label && style == HP_STRONG ? "**\n" : "\n", out);
 }
 

@@ -53,21 +53,24 @@ void hp_json_site(struct hp_json *j, const struct hp_site *site) {
     hp_json_object_end(j);
 }
 
+static void write_function_cost(struct hp_json *j, const char *key, const struct hp_diagnosis *d,
+                                const struct hp_function_cost *row) {
+    hp_json_object(j, key);
+    hp_json_identity(j, d->profile, row->function);
+    hp_json_bool(j, "yours", d->context.yours[row->function]);
+    hp_json_string(j, "named", hp_naming_name(row->naming));
+    hp_json_cost(j, d->profile, row->cost);
+    hp_json_number(j, "calls", row->calls);
+    hp_json_number(j, "call_line", row->line ? (double)row->line : NAN);
+    hp_json_site(j, row->site);
+    hp_json_object_end(j);
+}
+
 void hp_json_function_costs(struct hp_json *j, const char *key, const struct hp_view *view,
                             const struct hp_diagnosis *d, const hp_function_costs *rows) {
     hp_json_array(j, key);
-    for (size_t i = 0; i < hp_rows_shown(view, rows->len, HP_JSON_ROWS); i++) {
-        const struct hp_function_cost *row = &rows->at[i];
-        hp_json_object(j, NULL);
-        hp_json_identity(j, d->profile, row->function);
-        hp_json_bool(j, "yours", d->context.yours[row->function]);
-        hp_json_string(j, "named", hp_naming_name(row->naming));
-        hp_json_cost(j, d->profile, row->cost);
-        hp_json_number(j, "calls", row->calls);
-        hp_json_number(j, "call_line", row->line ? (double)row->line : NAN);
-        hp_json_site(j, row->site);
-        hp_json_object_end(j);
-    }
+    for (size_t i = 0; i < hp_rows_shown(view, rows->len, HP_JSON_ROWS); i++)
+        write_function_cost(j, NULL, d, &rows->at[i]);
     hp_json_array_end(j);
 }
 
@@ -81,6 +84,19 @@ static void write_named_costs(struct hp_json *j, const char *key, const struct h
         hp_json_object_end(j);
     }
     hp_json_array_end(j);
+}
+
+static void write_advice(struct hp_json *j, const struct hp_profile *p,
+                         const struct hp_advice *advice) {
+    hp_json_object(j, NULL);
+    hp_json_string(j, "id", advice->id);
+    hp_json_string(j, "text", advice->text);
+    hp_json_string(j, "unsafe", advice->unsafe);
+    hp_json_string(j, "measured", advice->measured);
+    hp_json_object(j, "acts_on");
+    hp_json_cost(j, p, advice->saves);
+    hp_json_object_end(j);
+    hp_json_object_end(j);
 }
 
 void hp_json_category(struct hp_json *j, const struct hp_view *view, const struct hp_diagnosis *d,
@@ -98,18 +114,36 @@ void hp_json_category(struct hp_json *j, const struct hp_view *view, const struc
     hp_json_function_costs(j, "origins", view, d, &category->origins);
     hp_json_function_costs(j, "path", view, d, &category->path);
     hp_json_array(j, "advice");
-    HP_EACH (advice, category->advice) {
-        hp_json_object(j, NULL);
-        hp_json_string(j, "id", advice->id);
-        hp_json_string(j, "text", advice->text);
-        hp_json_string(j, "unsafe", advice->unsafe);
-        hp_json_string(j, "measured", advice->measured);
-        hp_json_object(j, "acts_on");
-        hp_json_cost(j, p, advice->saves);
-        hp_json_object_end(j);
-        hp_json_object_end(j);
-    }
+    HP_EACH (advice, category->advice)
+        write_advice(j, p, advice);
     hp_json_array_end(j);
+}
+
+static void write_finding(struct hp_json *j, const struct hp_diagnosis *d,
+                          const struct hp_function_finding *finding) {
+    const struct hp_profile *p = d->profile;
+    hp_function_id f = finding->at.function;
+    uint32_t line = hp_line_to_change(p, &finding->at);
+    hp_json_object(j, NULL);
+    hp_json_string(j, "kind", finding->kind);
+    hp_json_str(j, "name", hp_name_of(p, f));
+    text_or_null(j, "file", hp_file_of(p, f));
+    hp_json_number(j, "line", line ? (double)line : NAN);
+    text_or_null(j, "module", hp_module_of(p, f));
+    hp_json_bool(j, "yours", d->context.yours[f]);
+    hp_json_cost(j, p, finding->at.cost);
+    hp_json_string(j, "headline", finding->headline);
+    hp_json_string(j, "why", finding->why);
+    hp_json_site(j, finding->at.site);
+    if (finding->your_code.function == HP_NONE)
+        hp_json_null(j, "your_code");
+    else
+        write_function_cost(j, "your_code", d, &finding->your_code);
+    hp_json_array(j, "advice");
+    HP_EACH (advice, finding->advice)
+        write_advice(j, p, advice);
+    hp_json_array_end(j);
+    hp_json_object_end(j);
 }
 
 static void write_functions(struct hp_json *j, const struct hp_view *view,
@@ -147,6 +181,10 @@ static void write_profile(struct hp_json *j, const struct hp_view *view,
     char *verdict = hp_verdict_sentence(analysis, d);
     hp_json_string(j, "verdict", verdict);
     free(verdict);
+    hp_json_array(j, "findings");
+    for (size_t i = 0; i < hp_rows_shown(view, d->findings.len, HP_JSON_ROWS); i++)
+        write_finding(j, d, &d->findings.at[i]);
+    hp_json_array_end(j);
     hp_json_array(j, "categories");
     HP_EACH (category, d->categories) {
         hp_json_object(j, NULL);

@@ -43,18 +43,6 @@ struct hp_phrase hp_caption(const struct hp_loaded *loaded, const struct hp_prof
     return hp_phrase("%s: %s", name.at, describe(p).at);
 }
 
-struct hp_phrase hp_describe_calls(const struct hp_category *category) {
-    double outer = category->outer_calls, each = category->calls / outer;
-    const struct hp_traits *traits = category->traits;
-    if (isnan(each) || !traits->calls)
-        return hp_phrase("%s", "");
-    const char *noun = outer == 1 ? traits->call : traits->calls;
-    if (each < 2)
-        return hp_phrase("%s %s", hp_count(outer).at, noun);
-    return hp_phrase("%s %s of %s %s%s", hp_count(outer).at, noun, hp_count(each).at,
-                     traits->inner_calls, outer == 1 ? "" : " each");
-}
-
 /* The columns that a profile has figures for, and the terminal room for. */
 struct columns {
     bool self, amount, total, calls, category;
@@ -137,22 +125,31 @@ void hp_write_named_costs(const struct hp_view *view, const char *label, const s
     free(line.at);
 }
 
-void hp_write_site(const struct hp_view *view, const struct hp_site *site) {
-    if (site && site->code && site->code[0])
-        hp_item(view, "", HP_CODE, "%s%s", site->code,
-                site->changed  ? "  # the file has changed since the recording"
-                : site->others ? "  # or another call in this function"
-                               : "");
+void hp_write_site(const struct hp_view *view, const char *label, const struct hp_site *site) {
+    if (!site || !site->code || !site->code[0])
+        return;
+    hp_item(view, label, HP_CODE, "%s", site->code);
+    if (site->changed)
+        hp_item(view, "", HP_FAINT, "The file has changed since the recording.");
+    else if (site->others)
+        hp_item(view, "", HP_FAINT, "This is one of %u lines in the function that make that call.",
+                site->others + 1);
+}
+
+/* Rounded up, so that it stays a bound. */
+static struct hp_phrase most_saved(const struct hp_profile *p, struct hp_cost saves) {
+    double percent = hp_share(p, saves.certainty == HP_BOUNDED ? saves.high : saves.value) * 100;
+    if (saves.certainty == HP_AT_LEAST)
+        return hp_phrase("It concerns %s.", hp_cost_in_words(p, saves).at);
+    return hp_phrase("Can save up to %s%.0f%%.", saves.certainty == HP_ESTIMATE ? "roughly " : "",
+                     ceil(percent - 0.05));
 }
 
 void hp_write_advice(const struct hp_view *view, const struct hp_profile *p,
                      const struct hp_advice *advice) {
-    hp_item(view, "change", HP_PLAIN, "%s [acts on %s%s%s%s]", advice->text,
-            hp_cost_in_brief(p, advice->saves).at, advice->measured ? "; that step " : "",
-            advice->measured ? advice->measured : "",
-            advice->measured ? " faster in our benchmark" : "");
-    if (advice->unsafe)
-        hp_item(view, "unsafe", HP_FAINT, "%s", advice->unsafe);
+    hp_item(view, "change", HP_PLAIN, "%s %s%s%s%s", advice->text, most_saved(p, advice->saves).at,
+            advice->unsafe ? " Don't do this " : "", advice->unsafe ? advice->unsafe : "",
+            advice->unsafe ? "." : "");
 }
 
 void hp_write_warnings(const struct hp_view *view, const hp_warnings *warnings) {

@@ -3,6 +3,7 @@
 #define HP_REPORT_SECTIONS_H
 
 #include "analyze/analysis.h"
+#include "findings/wording.h"
 #include "report/document.h"
 #include "words/phrase.h"
 
@@ -12,9 +13,6 @@ struct hp_phrase hp_caption(const struct hp_loaded *loaded, const struct hp_prof
 /* "api.prof", "api.prof and perf.txt" or "1,000 files" */
 struct hp_phrase hp_name_inputs(const struct hp_loaded *loaded);
 
-/* "600 copies of 1,337 objects each"; empty when the calls are not known. */
-struct hp_phrase hp_describe_calls(const struct hp_category *category);
-
 /* The costliest functions, with a last row for the rest. */
 void hp_write_functions(const struct hp_view *view, const struct hp_diagnosis *d, size_t usual);
 
@@ -22,7 +20,7 @@ void hp_write_functions(const struct hp_view *view, const struct hp_diagnosis *d
 void hp_write_named_costs(const struct hp_view *view, const char *label, const struct hp_profile *p,
                           const hp_named_costs *parts);
 
-void hp_write_site(const struct hp_view *view, const struct hp_site *site);
+void hp_write_site(const struct hp_view *view, const char *label, const struct hp_site *site);
 void hp_write_advice(const struct hp_view *view, const struct hp_profile *p,
                      const struct hp_advice *advice);
 

@@ -1,13 +1,21 @@
 #include "report/summary.h"
 
-#include "model/path.h"
+#include "report/details.h"
 #include "report/sections.h"
 #include "report/verdict.h"
-#include "rules/plumbing.h"
 
-/* These keep the default report to one screen. */
-enum { CATEGORY_ROWS = 6, DETAILED_CATEGORIES = 2, CALLERS = 2, INSIDE = 3, FUNCTIONS = 5 };
-enum { PATH_STEPS = 4 };
+/* How much of each thing a report shows. */
+struct layout {
+    size_t findings, detailed, first_advice, categories, functions;
+};
+
+/* From the fullest to the shortest. The first that fits the screen is used. */
+static const struct layout layouts[] = {
+    {3, 3, 2, 6, 5}, {3, 2, 2, 6, 3}, {3, 1, 2, 5, 3},
+    {3, 1, 2, 5, 0}, {3, 1, 1, 4, 0}, {3, 0, 1, 3, 0},
+};
+
+enum { SCREEN_LINES = 35, MOST_WARNING_LINES = 6 };
 
 /* A share of the total below which a row is not worth its line. */
 static const double TRIFLE = 0.005;
@@ -42,19 +50,22 @@ static void add_category_row(struct hp_table *table, const struct hp_category *c
                                       hp_percent(hp_share(p, cost.high)).at)
                                 .at
                           : "");
+    hp_cell(table, c->traits->activity && table->view->columns >= HP_USUAL_COLUMNS && !beside
+                       ? c->traits->activity
+                       : "");
 }
 
 static void write_categories(const struct hp_view *view, const struct hp_diagnosis *d,
-                             const struct hp_diagnosis *beside) {
+                             const struct hp_diagnosis *beside, size_t usual) {
     if (!beside && (!d->categories.len || !is_shown(view, &d->categories.at[0])))
         return;
-    struct hp_table table = hp_table_new(view, beside ? "lrrrrbl" : "lrrbl");
+    struct hp_table table = hp_table_new(view, beside ? "lrrrrbll" : "lrrbll");
     bool headed = view->format == HP_MARKDOWN;
     if (beside)
-        hp_cells(&table, "category", "Python", "", "native", "", "", "", NULL);
+        hp_cells(&table, "category", "Python", "", "native", "", "", "", "", NULL);
     else
-        hp_cells(&table, headed ? "category" : "", headed ? "share" : "", "", "", "", NULL);
-    for (size_t i = 0; i < hp_rows_shown(view, d->categories.len, CATEGORY_ROWS); i++)
+        hp_cells(&table, headed ? "category" : "", headed ? "share" : "", "", "", "", "", NULL);
+    for (size_t i = 0; i < hp_rows_shown(view, d->categories.len, usual); i++)
         if (is_shown(view, &d->categories.at[i]))
             add_category_row(&table, &d->categories.at[i], d, beside);
     if (beside) {
@@ -64,154 +75,7 @@ static void write_categories(const struct hp_view *view, const struct hp_diagnos
                 add_category_row(&table, c, d, beside);
         }
     }
-    hp_blank_line(view);
     hp_table_end(&table);
-}
-
-static const struct hp_function_cost *find(const hp_function_costs *rows, hp_function_id f) {
-    HP_EACH (row, *rows)
-        if (row->function == f)
-            return row;
-    return NULL;
-}
-
-static void write_caller(const struct hp_view *view, const char *label, const struct hp_profile *p,
-                         const struct hp_function_cost *caller, bool with_code) {
-    const struct hp_site *site = caller->site;
-    bool unproven = caller->naming == HP_POSSIBLE;
-    hp_item(view, label, HP_PLAIN, "%s%s %s", unproven ? "perhaps " : "",
-            hp_title(p, caller->function, site ? site->line : caller->line).at,
-            hp_cost_in_words(p, caller->cost).at);
-    if (with_code)
-        hp_write_site(view, site);
-}
-
-/* Returns the first function that was named as the user's, or HP_NONE. */
-static hp_function_id write_callers(const struct hp_view *view, const struct hp_diagnosis *d,
-                                    const struct hp_category *c) {
-    const char *label = "from";
-    for (size_t i = 0; i < hp_rows_shown(view, c->blame.len, CALLERS); i++) {
-        const struct hp_function_cost *caller = &c->blame.at[i];
-        /* A caller that is the user's own is listed once, below. */
-        if (caller->naming != HP_UNNAMED && !find(&c->origins, caller->function)) {
-            write_caller(view, label, d->profile, caller, !c->origins.len);
-            label = "";
-        }
-    }
-    hp_function_id first = HP_NONE;
-    for (size_t i = 0; i < hp_rows_shown(view, c->origins.len, CALLERS); i++) {
-        const struct hp_function_cost *origin = &c->origins.at[i];
-        if (origin->naming == HP_UNNAMED)
-            continue;
-        label = first != HP_NONE ? "" : d->origins_in_packages ? "origin" : "yours";
-        write_caller(view, label, d->profile, origin, true);
-        first = first == HP_NONE ? origin->function : first;
-    }
-    return first;
-}
-
-/* The proven callers above the origin: they tell which use of a shared helper is the costly one. */
-static void write_path(const struct hp_view *view, const struct hp_category *c,
-                       hp_function_id origin) {
-    const struct hp_profile *p = c->set.profile;
-    const struct hp_function_cost *start = origin == HP_NONE ? c->path.at : find(&c->path, origin);
-    hp_buffer line = {0};
-    for (size_t i = start ? (size_t)(start - c->path.at) + 1 : c->path.len, steps = 0;
-         i < c->path.len && steps < PATH_STEPS; i++) {
-        const struct hp_function_cost *step = &c->path.at[i];
-        if (hp_kind_of(p, step->function) == HP_BUILTIN || hp_is_unresolved(p, step->function) ||
-            hp_name_of(p, step->function).at[0] == '<')
-            continue;
-        hp_buffer_printf(&line, "%s%s", steps++ ? " < " : "",
-                         hp_fit(hp_str(hp_short_name(p, step->function).at), 40).at);
-        if (step->cost.low < c->path.at[i - 1].cost.low * 0.95)
-            hp_buffer_printf(&line, " %s", hp_cost_in_words(p, step->cost).at);
-    }
-    if (line.len && strcmp(line.at, "main") != 0)
-        hp_item(view, "via", HP_PLAIN, "%s", line.at);
-    free(line.at);
-}
-
-static struct hp_phrase module_name(const struct hp_profile *p, hp_function_id body) {
-    struct hp_place place = hp_path_place(hp_file_of(p, body));
-    hp_buffer name = {0};
-    hp_path_normalize(place.relative, &name);
-    struct hp_str path = hp_buffer_str(&name);
-    if (!hp_str_drop(&path, "/__init__.py"))
-        hp_str_drop(&path, ".py");
-    if (hp_str_starts(path, "/") || hp_str_has(path, ":"))
-        path = hp_path_base(path);
-    for (char *slash = name.at; (slash = strchr(slash, '/'));)
-        *slash = '.';
-    struct hp_phrase phrase = hp_fit(path, 40);
-    free(name.at);
-    return phrase;
-}
-
-static void write_inside(const struct hp_view *view, const struct hp_category *c) {
-    const struct hp_profile *p = c->set.profile;
-    size_t left = hp_rows_shown(view, c->inside.len, INSIDE);
-    hp_buffer line = {0};
-    HP_EACH (row, c->inside) {
-        if (!left || row->cost.value < c->set.cost.value * 0.1)
-            break;
-        if (row->repeats || (c->parts.len && c->set.is_member[row->function]))
-            continue;
-        bool body = hp_is_module(p, row->function);
-        bool placed = hp_kind_of(p, row->function) == HP_PYTHON;
-        struct hp_phrase name = body     ? module_name(p, row->function)
-                                : placed ? hp_title(p, row->function, 0)
-                                         : hp_fit(hp_str(hp_short_name(p, row->function).at), 40);
-        hp_buffer_printf(&line, "%s%s %s", line.len ? ", " : "", name.at,
-                         hp_cost_in_brief(p, row->cost).at);
-        if (row == c->inside.at && row->calls > 1)
-            hp_buffer_printf(&line, " in %s calls", hp_count(row->calls).at);
-        left--;
-    }
-    if (line.len)
-        hp_item(view, "inside", HP_PLAIN, "%s", line.at);
-    free(line.at);
-}
-
-static void write_native(const struct hp_view *view, const struct hp_profile *p, const char *of,
-                         const hp_native_shares *shares) {
-    hp_buffer line = {0};
-    for (size_t i = 0; i < hp_rows_shown(view, shares->len, INSIDE + 1); i++)
-        hp_buffer_printf(&line, "%s%s %.0f%%", i ? ", " : "",
-                         hp_fit(hp_name_of(p, shares->at[i].function), 40).at,
-                         shares->at[i].fraction * 100);
-    if (line.len)
-        hp_item(view, "native", HP_PLAIN, "%s is %s", of, line.at);
-    free(line.at);
-}
-
-static void write_combined(const struct hp_view *view, const struct hp_combined *row) {
-    const struct hp_profile *native = row->native->profile;
-    for (size_t i = 0; i < hp_rows_shown(view, row->builtins.len, 2); i++)
-        write_native(view, native,
-                     hp_short_name(row->python->profile, row->builtins.at[i].function).at,
-                     &row->builtins.at[i].native);
-    if (!row->builtins.len)
-        write_native(view, native, row->in_python->name, &row->shares);
-}
-
-static void write_detail(const struct hp_view *view, const struct hp_analysis *analysis,
-                         const struct hp_diagnosis *d, const struct hp_category *c, size_t advice) {
-    struct hp_phrase calls = hp_describe_calls(c);
-    hp_blank_line(view);
-    hp_paragraph(view, HP_HEADING, "%s %s%s%s", c->name,
-                 hp_cost_in_brief(d->profile, c->set.cost).at, calls.at[0] ? ": " : "", calls.at);
-    write_path(view, c, write_callers(view, d, c));
-    if (d->commands.len && hp_share(d->profile, d->commands.at[0].cost.value) < 0.9)
-        hp_write_named_costs(view, "in", d->profile, &c->commands);
-    hp_write_named_costs(view, "parts", d->profile, &c->parts);
-    write_inside(view, c);
-    hp_write_named_costs(view, "holds", d->profile, &c->nested);
-    HP_EACH (row, analysis->combined)
-        if (row->in_python == c)
-            write_combined(view, row);
-    for (size_t i = 0; i < hp_rows_shown(view, c->advice.len, advice); i++)
-        hp_write_advice(view, d->profile, &c->advice.at[i]);
 }
 
 static bool is_divided(const struct hp_profile *p, const hp_named_costs *parts) {
@@ -221,65 +85,111 @@ static bool is_divided(const struct hp_profile *p, const hp_named_costs *parts) 
 static void write_owners(const struct hp_view *view, const struct hp_diagnosis *d) {
     bool commands = is_divided(d->profile, &d->commands),
          modules = is_divided(d->profile, &d->modules);
-    if (commands || modules)
-        hp_blank_line(view);
     if (commands)
         hp_write_named_costs(view, "command", d->profile, &d->commands);
     if (modules)
-        hp_write_named_costs(view, "object", d->profile, &d->modules);
+        hp_write_named_costs(view, "library", d->profile, &d->modules);
 }
 
-/* A category that lies within a larger one is told there. A small one may still be large beside
- * the verdict, where all shares are only lower bounds. */
-static bool deserves_detail(const struct hp_diagnosis *d, const struct hp_category *c) {
-    for (const struct hp_category *larger = d->categories.at; larger < c; larger++) {
-        const struct hp_named_cost *within = hp_nested_in(larger, c->name);
-        if (hp_matters(larger) && within && within->cost.value >= c->set.cost.value * 0.9 &&
-            within->cost.value < larger->set.cost.value / 2)
-            return false;
+/* What one part of the report is about. `beside` is the native profile of the same run, or NULL. */
+struct subject {
+    const struct hp_analysis *analysis;
+    const struct hp_diagnosis *diagnosis, *beside;
+};
+
+static void write_finding(const struct hp_view *view, struct subject s, size_t index,
+                          struct layout layout) {
+    const struct hp_function_finding *finding = &s.diagnosis->findings.at[index];
+    if (index) {
+        hp_blank_line(view);
+        hp_paragraph(view, HP_PLAIN, "%zu: %s", index + 1, finding->headline);
     }
-    const struct hp_category *verdict = hp_leading_category(d);
-    return hp_matters(c) || (verdict && c->advice.len && !c->traits->idle &&
-                             c->set.cost.value >= verdict->set.cost.value / 4);
+    hp_write_site(view, "line", finding->at.site);
+    hp_write_site(view, "your code", finding->your_code.site);
+    if (finding->first_of_category && index < layout.detailed)
+        hp_write_details(view, s.analysis, s.diagnosis, finding->category, finding);
+    for (size_t i = 0;
+         i < hp_rows_shown(view, finding->advice.len, index ? 1 : layout.first_advice); i++)
+        hp_write_advice(view, s.diagnosis->profile, &finding->advice.at[i]);
 }
 
-static void write_diagnosis(const struct hp_view *view, const struct hp_analysis *analysis,
-                            const struct hp_diagnosis *d, const struct hp_diagnosis *beside) {
-    char *verdict = hp_verdict_sentence(analysis, d);
+/* With --limit, each category has a section of its own too. */
+static void write_category_sections(const struct hp_view *view, struct subject s) {
+    const struct hp_diagnosis *d = s.diagnosis;
+    for (size_t i = 0; i < hp_rows_shown(view, d->categories.len, 0); i++) {
+        const struct hp_category *c = &d->categories.at[i];
+        if (!hp_matters(c))
+            continue;
+        struct hp_phrase calls = hp_describe_calls(c);
+        hp_blank_line(view);
+        hp_paragraph(view, HP_HEADING, "%s %s%s%s", c->name,
+                     hp_cost_in_brief(d->profile, c->set.cost).at, calls.at[0] ? ": " : "",
+                     calls.at);
+        hp_write_details(view, s.analysis, d, c, NULL);
+    }
+}
+
+static void write_diagnosis(const struct hp_view *view, struct subject s, struct layout layout) {
+    const struct hp_diagnosis *d = s.diagnosis;
+    const struct hp_loaded *loaded = s.analysis->loaded;
+    char *verdict = hp_verdict_sentence(s.analysis, d);
     hp_paragraph(view, HP_STRONG, "%s", verdict);
     free(verdict);
-    hp_paragraph(view, HP_FAINT, "%s%s%s", hp_caption(analysis->loaded, d->profile).at,
-                 beside ? "; " : "",
-                 beside ? hp_caption(analysis->loaded, beside->profile).at : "");
-    write_categories(view, d, beside);
-    size_t detailed = 0, most = hp_rows_shown(view, d->categories.len, DETAILED_CATEGORIES);
-    size_t mattering = 0;
-    HP_EACH (c, d->categories)
-        mattering += deserves_detail(d, c);
-    HP_EACH (c, d->categories)
-        if (deserves_detail(d, c) && detailed++ < most)
-            write_detail(view, analysis, d, c, mattering == 1 ? 2 : 1);
-    write_owners(view, beside ? beside : d);
+    for (size_t i = 0; i < hp_rows_shown(view, d->findings.len, layout.findings); i++)
+        write_finding(view, s, i, layout);
+    hp_blank_line(view);
+    hp_paragraph(view, HP_FAINT, "%s%s%s", hp_caption(loaded, d->profile).at, s.beside ? "; " : "",
+                 s.beside ? hp_caption(loaded, s.beside->profile).at : "");
+    write_categories(view, d, s.beside, layout.categories);
+    write_owners(view, s.beside ? s.beside : d);
+    write_category_sections(view, s);
     /* Without own costs, the largest rows are only the outer frames of every stack. */
-    if (!mattering || (d->profile->functions.len && !isnan(d->profile->functions.at[0].self))) {
+    bool has_own = d->profile->functions.len && !isnan(d->profile->functions.at[0].self);
+    if (layout.functions && (has_own || !hp_leading_category(d))) {
         hp_blank_line(view);
-        hp_write_functions(view, d, mattering ? FUNCTIONS : FUNCTIONS * 3);
+        hp_write_functions(view, d, d->findings.len ? layout.functions : layout.functions * 3);
     }
+}
+
+static size_t lines_needed(struct hp_view view, struct subject s, struct layout layout) {
+    char *text = NULL;
+    size_t bytes = 0, lines = 0;
+    view.out = open_memstream(&text, &bytes);
+    if (!view.out)
+        hp_out_of_memory();
+    write_diagnosis(&view, s, layout);
+    fclose(view.out);
+    for (size_t i = 0; i < bytes; i++)
+        lines += text[i] == '\n';
+    free(text);
+    return lines;
+}
+
+/* On a terminal, the warnings share the screen. */
+static struct layout choose_layout(const struct hp_view *view, struct subject s) {
+    size_t warnings = 0, chosen = 0;
+    HP_EACH (warning, s.analysis->warnings)
+        warnings += 1 + (strlen(warning->id) + strlen(warning->message)) / view->columns;
+    size_t room = SCREEN_LINES - (warnings < MOST_WARNING_LINES ? warnings : MOST_WARNING_LINES);
+    while (view->format == HP_TEXT && view->limit < 0 && chosen + 1 < HP_COUNT(layouts) &&
+           lines_needed(*view, s, layouts[chosen]) > room)
+        chosen++;
+    return layouts[chosen];
 }
 
 void hp_write_summary(const struct hp_view *view, const struct hp_analysis *analysis) {
     const struct hp_combined *pair = analysis->combined.len ? &analysis->combined.at[0] : NULL;
     bool first = true;
-    HP_EACH (ranked, analysis->ranked) {
-        const struct hp_diagnosis *d = *ranked;
-        if (pair && d == pair->native)
+    HP_EACH (d, analysis->ranked) {
+        if (pair && *d == pair->native)
             continue;
         if (!first) {
             hp_blank_line(view);
             hp_blank_line(view);
         }
         first = false;
-        write_diagnosis(view, analysis, d, pair && d == pair->python ? pair->native : NULL);
+        struct subject s = {analysis, *d, pair && *d == pair->python ? pair->native : NULL};
+        write_diagnosis(view, s, choose_layout(view, s));
     }
     hp_write_warnings(view, &analysis->warnings);
 }

@@ -1,4 +1,4 @@
-/* The report as text or Markdown: the verdict, the categories, why, and the hottest functions. */
+/* The report as text or Markdown: the findings, the categories, and the hottest functions. */
 #ifndef HP_REPORT_SUMMARY_H
 #define HP_REPORT_SUMMARY_H
 

@@ -4,7 +4,7 @@
 
 #include "analyze/analysis.h"
 
-/* The analysis with its advice. Borrows `loaded`; release it with hp_analysis_free. */
+/* The analysis with its advice and findings. Borrows `loaded`; release it with hp_analysis_free. */
 struct hp_analysis *hp_results(const struct hp_loaded *loaded,
                                const struct hp_analysis_options *options);
 

@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "model/path.h"
 #include "rules/match.h"
+#include "rules/plumbing.h"
 
 #include <stdio.h>
 
@@ -196,4 +197,22 @@ struct hp_phrase hp_callee_name(const struct hp_profile *p, hp_function_id f) {
     if (hp_kind_of(p, f) != HP_PYTHON || !hp_glob("__*__|<*>", hp_name_of(p, f)))
         return hp_phrase("`%s`", name.at);
     return hp_phrase("`%s` (%s)", name.at, hp_location(p, f, 0).at);
+}
+
+struct hp_phrase hp_module_name(const struct hp_profile *p, hp_function_id body) {
+    if (!hp_is_module(p, body))
+        return hp_fit(hp_name_of(p, body), 40);
+    struct hp_place place = hp_path_place(hp_file_of(p, body));
+    hp_buffer name = {0};
+    hp_path_normalize(place.relative, &name);
+    struct hp_str path = hp_buffer_str(&name);
+    if (!hp_str_drop(&path, "/__init__.py"))
+        hp_str_drop(&path, ".py");
+    if (hp_str_starts(path, "/") || hp_str_has(path, ":"))
+        path = hp_path_base(path);
+    for (char *slash = name.at; (slash = strchr(slash, '/'));)
+        *slash = '.';
+    struct hp_phrase phrase = hp_fit(path, 40);
+    free(name.at);
+    return phrase;
 }

@@ -35,6 +35,9 @@ struct hp_phrase hp_short_name(const struct hp_profile *p, hp_function_id f);
  * place: "`deepcopy`", "`__init__` (version.py:188)". */
 struct hp_phrase hp_callee_name(const struct hp_profile *p, hp_function_id f);
 
+/* "pandas.core" for a module's body, or for a row of an import log. */
+struct hp_phrase hp_module_name(const struct hp_profile *p, hp_function_id body);
+
 /* Without the tag of its Python version and platform. */
 struct hp_phrase hp_short_module(struct hp_str module);
 

@@ -53,6 +53,16 @@ static inline hp_weight hp_edge_most(const struct hp_profile *p, const struct hp
            p->rounding;
 }
 
+/* The costliest edge into `f` from another function; NULL when there is none. */
+static inline const struct hp_edge *hp_heaviest_call_of(const struct hp_profile *p,
+                                                        hp_function_id f) {
+    const struct hp_edge *best = NULL;
+    HP_EACH_CALLER (edge, p, f)
+        if (edge->caller != f && (!best || edge->total > best->total))
+            best = edge;
+    return best;
+}
+
 /* A function that is listed only as a caller may have taken any time. */
 static inline hp_weight hp_function_most(const struct hp_profile *p, hp_function_id f) {
     return isnan(p->functions.at[f].total) ? p->total : p->functions.at[f].total + p->rounding;

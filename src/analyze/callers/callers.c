@@ -19,3 +19,9 @@ struct hp_callers hp_find_callers(const struct hp_function_set *set,
     hp_decide_naming(set->profile, &callers.origins, set->cost);
     return callers;
 }
+
+void hp_callers_free(struct hp_callers *callers) {
+    hp_function_costs_free(&callers->blame);
+    hp_function_costs_free(&callers->origins);
+    hp_function_costs_free(&callers->path);
+}

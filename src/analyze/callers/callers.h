@@ -14,6 +14,8 @@ struct hp_callers {
 struct hp_callers hp_find_callers(const struct hp_function_set *set,
                                   const struct hp_context *context);
 
+void hp_callers_free(struct hp_callers *callers);
+
 /* The same for each kind of evidence. A table has call trees, or edges with only counts. */
 void hp_callers_in_stacks(const struct hp_function_set *set, const struct hp_context *context,
                           struct hp_callers *callers);

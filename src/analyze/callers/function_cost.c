@@ -25,6 +25,13 @@ void hp_function_costs_free(hp_function_costs *rows) {
     free(rows->at);
 }
 
+const struct hp_function_cost *hp_row_of(const hp_function_costs *rows, hp_function_id f) {
+    HP_EACH (row, *rows)
+        if (row->function == f)
+            return row;
+    return NULL;
+}
+
 static enum hp_naming naming_of(const struct hp_profile *p, const struct hp_function_cost *row,
                                 struct hp_cost whole, bool first) {
     if (hp_role_of(p, row->function) != HP_WORK || hp_is_unresolved(p, row->function) ||

@@ -35,6 +35,9 @@ static inline struct hp_function_cost hp_function_cost(hp_function_id function,
 void hp_sort_function_costs(hp_function_costs *rows);
 void hp_function_costs_free(hp_function_costs *rows);
 
+/* NULL when the function has no row. */
+const struct hp_function_cost *hp_row_of(const hp_function_costs *rows, hp_function_id f);
+
 /* Sets `naming` on sorted rows that share `whole` between them. */
 void hp_decide_naming(const struct hp_profile *p, hp_function_costs *rows, struct hp_cost whole);
 

@@ -1,0 +1,12 @@
+#include "analyze/finding.h"
+
+void hp_function_findings_free(hp_function_findings *findings) {
+    HP_EACH (finding, *findings) {
+        hp_site_free(finding->at.site);
+        hp_site_free(finding->your_code.site);
+        free(finding->headline);
+        free(finding->why);
+        free(finding->advice.at);
+    }
+    free(findings->at);
+}

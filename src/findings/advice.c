@@ -1,0 +1,55 @@
+#include "findings/advice.h"
+
+/* Advice serves a finding when it concerns this part of the finding's cost. */
+static const double SERVES = 0.25;
+
+static bool is_shown(const hp_function_findings *findings, const struct hp_advice *advice) {
+    HP_EACH (finding, *findings)
+        HP_EACH (shown, finding->advice)
+            if (shown->text == advice->text)
+                return true;
+    return false;
+}
+
+/* What the advice can save of this finding's cost; nothing if it is about other code. */
+static struct hp_cost saves_here(const struct hp_lead *lead, const struct hp_function_set *set,
+                                 const struct hp_category *c, const struct hp_advice *advice) {
+    struct hp_cost at_stake = lead->finding.at.cost;
+    bool own = c == lead->finding.category || c == lead->outer;
+    if (own && (lead->reason != HP_IN_CATEGORY || at_stake.value >= c->set.cost.value / 2))
+        return c == lead->outer ? advice->saves : hp_cost_part_of(advice->saves, at_stake);
+    if (lead->reason == HP_IS_CATEGORY && advice->functions.len)
+        return hp_cost_part_of(hp_cost_within(&lead->finding.category->set, &advice->functions),
+                               advice->saves);
+    if (advice->functions.len)
+        return hp_cost_part_of(hp_cost_within(set, &advice->functions), advice->saves);
+    /* General advice was chosen by looking at the category's main caller. */
+    hp_function_id f = lead->finding.at.function;
+    bool is_main = hp_first_proven(&c->origins) == f || hp_first_proven(&c->blame) == f;
+    return is_main ? hp_cost_part_of(hp_set_within(set, &c->set), advice->saves)
+                   : (struct hp_cost){0};
+}
+
+static void insert(struct hp_function_finding *finding, struct hp_advice advice) {
+    HP_PUSH(finding->advice, advice);
+    size_t at = finding->advice.len - 1;
+    for (; at && finding->advice.at[at - 1].saves.value < advice.saves.value; at--)
+        finding->advice.at[at] = finding->advice.at[at - 1];
+    finding->advice.at[at] = advice;
+}
+
+void hp_attach_advice(const struct hp_diagnosis *d, struct hp_lead *lead,
+                      const struct hp_function_set *set, const hp_function_findings *earlier) {
+    const struct hp_category *c;
+    for (size_t i = 0; (c = hp_known_cost_at(d, i)); i++) {
+        HP_EACH (advice, c->advice) {
+            if (is_shown(earlier, advice))
+                continue;
+            struct hp_advice here = *advice;
+            here.saves = saves_here(lead, set, c, advice);
+            bool own = c == lead->finding.category;
+            if (here.saves.value > (own ? 0 : lead->finding.at.cost.value * SERVES))
+                insert(&lead->finding, here);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+/* Leads from the call graph. */
+#include "findings/sources.h"
+
+enum { MOST_IN_LIBRARIES = 3, DEEPEST_LIBRARY = 3, MAX_HOPS = 12 };
+
+/* A library's function leads when its score is this part of the user's function's above it. */
+static const double CONCENTRATED = 0.25;
+
+/* A library is searched when a lead's work in it is this share of the total. */
+static const double IN_LIBRARY = 0.15;
+
+/* Without Python, nothing is the user's, and a category's own functions are told as that. */
+static bool speaks_for_itself(const struct hp_search *search, hp_function_id f) {
+    const struct hp_diagnosis *d = search->diagnosis;
+    return !d->category_of[f] || d->context.yours[f] ||
+           (hp_is_module(d->profile, f) && d->context.standing[f] != HP_LIBRARY);
+}
+
+void hp_leads_in_your_code(struct hp_search *search) {
+    hp_suspects suspects = hp_rank_suspects(search->diagnosis, &search->work);
+    size_t left = HP_MOST_FINDINGS;
+    HP_EACH (suspect, suspects) {
+        if (!speaks_for_itself(search, suspect->function))
+            continue;
+        struct hp_function_set set = hp_set_of(&search->work, suspect->function);
+        HP_PUSH(search->leads, hp_follow(search->diagnosis, &search->work, suspect, &set));
+        hp_set_free(&set);
+        if (--left == 0)
+            break;
+    }
+    free(suspects.at);
+}
+
+/* Whether the function calls the very library whose job its category is, as when it parses YAML or
+ * runs a query. That library is then doing what it was asked to. */
+static bool asks_for_it(const struct hp_profile *p, const struct hp_lead *lead,
+                        struct hp_str package) {
+    const struct hp_category *c = lead->finding.category;
+    if (!c)
+        return false;
+    if (c->traits->runs_modules || hp_row_of(&c->blame, lead->finding.at.function))
+        return true;
+    HP_EACH (f, c->set.members)
+        if (hp_str_same(hp_package_of(p, *f), package))
+            return true;
+    return false;
+}
+
+/* The package that the lead's time goes into, perhaps through the standard library; or empty. */
+static struct hp_str package_beneath(const struct hp_work *work, const struct hp_lead *lead) {
+    const struct hp_profile *p = work->profile;
+    struct hp_edge call = lead->call;
+    for (int hop = 0; hop < MAX_HOPS && call.callee != HP_NONE && !work->editable[call.callee] &&
+                      hp_share(p, call.total) >= IN_LIBRARY;
+         hop++) {
+        struct hp_str package = hp_package_of(p, call.callee);
+        if (package.len)
+            return asks_for_it(p, lead, package) ? hp_str("") : package;
+        hp_calls calls = hp_calls_of(work, call.callee);
+        call = calls.len ? calls.at[0] : (struct hp_edge){.callee = HP_NONE};
+        free(calls.at);
+    }
+    return hp_str("");
+}
+
+static void place_beneath_your_code(const struct hp_diagnosis *d, struct hp_lead *lead,
+                                    const struct hp_function_set *set) {
+    struct hp_callers callers = hp_find_callers(set, &d->context);
+    const struct hp_function_cost *origin = hp_named(&callers.origins, HP_POSSIBLE);
+    if (origin) {
+        lead->finding.your_code = *origin;
+        lead->finding.your_code.cost = hp_cost_part_of(origin->cost, lead->finding.at.cost);
+    }
+    hp_callers_free(&callers);
+}
+
+/* Adds the leads in `package`, the last of those that `work` counts as editable. */
+static void add_leads_in(struct hp_search *search, const struct hp_work *work,
+                         struct hp_str package) {
+    const struct hp_diagnosis *d = search->diagnosis;
+    hp_suspects suspects = hp_rank_suspects(d, work);
+    size_t left = MOST_IN_LIBRARIES;
+    HP_EACH (suspect, suspects) {
+        hp_function_id f = suspect->function;
+        if (hp_is_module(d->profile, f) || !hp_str_same(hp_package_of(d->profile, f), package))
+            continue;
+        struct hp_function_set set = hp_set_of(work, f);
+        struct hp_lead lead = hp_follow(d, work, suspect, &set);
+        place_beneath_your_code(d, &lead, &set);
+        HP_PUSH(search->leads, lead);
+        hp_set_free(&set);
+        if (--left == 0)
+            break;
+    }
+    free(suspects.at);
+}
+
+/* Goes from package to package for as long as one function there stands out. That one then comes
+ * before its caller, whose line it shows anyway. */
+static void descend(struct hp_search *search, size_t from, hp_buffer *packages) {
+    struct hp_str package = package_beneath(&search->work, &search->leads.at[from]);
+    for (int depth = 0;
+         depth < DEEPEST_LIBRARY && package.len && !hp_glob(hp_buffer_str(packages).at, package);
+         depth++) {
+        hp_buffer_printf(packages, "%s%.*s", packages->len ? "|" : "", HP_STR_ARG(package));
+        struct hp_work work = hp_work_new(search->diagnosis, packages->at);
+        size_t first = search->leads.len;
+        add_leads_in(search, &work, package);
+        package = hp_str("");
+        double *above = &search->leads.at[from].finding.score;
+        if (first < search->leads.len &&
+            search->leads.at[first].finding.score >= *above * CONCENTRATED) {
+            *above = fmin(*above, search->leads.at[first].finding.score * CONCENTRATED);
+            package = package_beneath(&work, &search->leads.at[first]);
+            from = first;
+        }
+        hp_work_free(&work);
+    }
+}
+
+void hp_leads_in_libraries(struct hp_search *search) {
+    /* With --app, the user has said what they can change. */
+    if (search->options->app.len || search->diagnosis->context.packages_stand_in)
+        return;
+    hp_buffer packages = {0};
+    for (size_t i = 0, yours = search->leads.len; i < yours; i++)
+        descend(search, i, &packages);
+    free(packages.at);
+}

@@ -1,0 +1,129 @@
+#include "findings/evidence.h"
+
+/* The part of a suspect's time from which one thing explains it. */
+static const double EXPLAINS = 0.35;
+
+enum { MANY_CALLS = 10 };
+
+struct hp_lead hp_lead_new(hp_function_id f, struct hp_cost cost, enum hp_reason reason,
+                           double score) {
+    return (struct hp_lead){
+        .finding = {.kind = "hot",
+                    .at = hp_function_cost(f, cost),
+                    .your_code = hp_function_cost(HP_NONE, cost),
+                    .score = score},
+        .reason = reason,
+        .call.callee = HP_NONE,
+    };
+}
+
+void hp_set_category(struct hp_lead *lead, const struct hp_category *category) {
+    lead->finding.category = category;
+    lead->finding.kind = category->traits->finding ? category->traits->finding : category->name;
+}
+
+struct hp_function_set hp_set_of(const struct hp_work *work, hp_function_id f) {
+    hp_ids parts = {0};
+    for (; f != HP_NONE; f = work->next_held[f])
+        HP_PUSH(parts, f);
+    struct hp_function_set set = hp_set_new(work->profile, &parts);
+    free(parts.at);
+    return set;
+}
+
+/* The category's own rows are often tighter, since its callers must share its cost. */
+static struct hp_cost cost_beneath(const struct hp_function_set *set, const struct hp_category *c) {
+    struct hp_cost cost = hp_set_within(set, &c->set);
+    const hp_function_costs *lists[] = {&c->origins, &c->blame};
+    for (size_t i = 0; i < HP_COUNT(lists); i++) {
+        const struct hp_function_cost *row = hp_row_of(lists[i], set->members.at[0]);
+        if (row && row->cost.low > cost.low)
+            cost = row->cost;
+    }
+    return cost;
+}
+
+/* A cost that only a native profile sees, such as the collector's, is a detail of what caused it.
+ */
+static bool can_be_the_story(const struct hp_category *inner, const struct hp_category *outer) {
+    return !inner->traits->native_only && !outer->traits->finding &&
+           (inner->traits->finding || hp_nested_in(outer, inner->name));
+}
+
+/* The costliest category beneath the function, or one that is most of that: the more specific. */
+static void find_category(const struct hp_diagnosis *d, const struct hp_function_set *set,
+                          hp_weight least, struct hp_lead *lead) {
+    hp_function_id f = lead->finding.at.function;
+    HP_VEC(struct hp_cost) costs = {0};
+    const struct hp_category *c, *best = NULL;
+    struct hp_cost most = {.value = least};
+    for (size_t i = 0; (c = hp_known_cost_at(d, i)); i++) {
+        bool runs_it = c->set.is_member[f] && !c->traits->runs_modules;
+        bool eligible = !c->traits->idle && !runs_it && c->set.cost.value >= least / 2;
+        struct hp_cost cost = eligible ? cost_beneath(set, c) : (struct hp_cost){0};
+        /* Never state what the edges do not prove. */
+        HP_PUSH(costs, cost.low >= cost.value / 4 || cost.certainty == HP_ESTIMATE
+                           ? cost
+                           : (struct hp_cost){0});
+        if (costs.at[i].value >= most.value && costs.at[i].value > 0 &&
+            !(best && c->traits->native_only)) {
+            best = c;
+            most = cost;
+        }
+    }
+    hp_weight half = most.value / 2;
+    for (size_t i = 0; best && (c = hp_known_cost_at(d, i)); i++) {
+        if (c != best && costs.at[i].value >= half && can_be_the_story(c, best)) {
+            lead->outer = c->traits->finding ? NULL : best;
+            best = c;
+            most = costs.at[i];
+        }
+    }
+    free(costs.at);
+    if (best) {
+        hp_set_category(lead, best);
+        lead->finding.at.cost = most;
+        lead->reason = HP_IN_CATEGORY;
+    }
+}
+
+/* Where the function does the work itself, its editable callees are other findings' business. */
+static struct hp_edge telling_call(const struct hp_work *work, const struct hp_lead *lead) {
+    hp_calls calls = hp_calls_of(work, lead->finding.at.function);
+    struct hp_edge found = {.callee = HP_NONE};
+    for (size_t i = calls.len; i-- > 0;)
+        if (lead->only_calls || !work->editable[calls.at[i].callee])
+            found = calls.at[i];
+    free(calls.at);
+    return found;
+}
+
+static void explain_by_calls(const struct hp_diagnosis *d, const struct hp_work *work,
+                             const struct hp_suspect *suspect, struct hp_lead *lead) {
+    const struct hp_profile *p = d->profile;
+    hp_weight own = hp_own_time(work, suspect->function), called = lead->call.total;
+    if (!lead->only_calls && fmax(own, called) < suspect->work * EXPLAINS) {
+        lead->reason = HP_SPREAD_OUT;
+        return;
+    }
+    lead->reason = own >= called ? HP_IN_OWN_CODE : HP_IN_CALLEE;
+    lead->finding.at.cost =
+        hp_cost_seen(p, fmax(own, called), lead->reason == HP_IN_CALLEE ? d->context.lost : 0);
+    if (lead->reason == HP_IN_CALLEE && lead->call.calls >= MANY_CALLS &&
+        (lead->only_calls || lead->call.calls >= p->functions.at[suspect->function].calls * 2))
+        lead->finding.kind = "repeated";
+}
+
+struct hp_lead hp_follow(const struct hp_diagnosis *d, const struct hp_work *work,
+                         const struct hp_suspect *suspect, const struct hp_function_set *set) {
+    struct hp_lead lead = hp_lead_new(suspect->function, set->cost, HP_SPREAD_OUT, suspect->score);
+    lead.only_calls = suspect->only_calls;
+    lead.call = telling_call(work, &lead);
+    hp_weight at_stake = lead.only_calls ? lead.call.total : suspect->work;
+    if (lead.only_calls || at_stake - hp_own_time(work, suspect->function) >= at_stake * EXPLAINS)
+        find_category(d, set, at_stake * EXPLAINS, &lead);
+    if (!lead.finding.category)
+        explain_by_calls(d, work, suspect, &lead);
+    lead.finding.at.next = lead.reason == HP_IN_OWN_CODE ? HP_NONE : lead.call.callee;
+    return lead;
+}

@@ -1,0 +1,116 @@
+#include "findings/findings.h"
+
+#include "analyze/source/site.h"
+#include "findings/advice.h"
+#include "findings/sources.h"
+#include "findings/wording.h"
+
+/* After the first, a finding must reach this part of its score, and this share of the total. */
+static const double WORTH_ADDING = 0.04, LEAST_SHARE = 0.03;
+
+static int by_score(const void *left, const void *right) {
+    const struct hp_function_finding *a = &((const struct hp_lead *)left)->finding,
+                                     *b = &((const struct hp_lead *)right)->finding;
+    int order = HP_ORDER(b->score, a->score);
+    order = order ? order : HP_ORDER(a->at.function, b->at.function);
+    return order ? order : strcmp(a->kind, b->kind);
+}
+
+static bool is_worth_adding(const struct hp_diagnosis *d,
+                            const struct hp_function_finding *finding) {
+    HP_EACH (earlier, d->findings)
+        if (earlier->at.function == finding->at.function)
+            return false;
+    if (!d->findings.len)
+        return finding->at.cost.value > 0;
+    return d->findings.len < HP_MOST_FINDINGS &&
+           finding->score >= d->findings.at[0].score * WORTH_ADDING &&
+           hp_share(d->profile, finding->at.cost.value) >= LEAST_SHARE;
+}
+
+/* People add up rows, so a finding says when an earlier one is proven to be part of it. */
+static void relate_to_earlier(const struct hp_diagnosis *d, struct hp_lead *lead,
+                              const struct hp_function_set *set) {
+    lead->finding.first_of_category = lead->finding.category != NULL;
+    HP_EACH (earlier, d->findings) {
+        lead->finding.first_of_category &= earlier->category != lead->finding.category;
+        hp_ids inner = {&earlier->at.function, 1, 1};
+        if (!lead->includes && lead->reason != HP_IN_OWN_CODE &&
+            (lead->only_calls || earlier->your_code.function == lead->finding.at.function) &&
+            hp_cost_within(set, &inner).low >=
+                fmin(earlier->at.cost.value, lead->finding.at.cost.value) / 2)
+            lead->includes = (size_t)(earlier - d->findings.at) + 1;
+    }
+}
+
+/* The heaviest line on which the function stands beneath the stacks' roots, calling `next` or
+ * running itself. */
+static uint32_t executing_line(const struct hp_profile *p, const struct hp_function_cost *row) {
+    hp_weight *of_frame = HP_NEW(hp_weight, p->frames.len);
+    hp_frame_id best = HP_NONE;
+    for (hp_node_id n = 1; n < p->nodes.len; n++) {
+        const struct hp_node *node = &p->nodes.at[n],
+                             *at = row->next == HP_NONE ? node : &p->nodes.at[node->parent];
+        if (at->function != row->function || (row->next != HP_NONE && node->function != row->next))
+            continue;
+        of_frame[at->frame] += row->next == HP_NONE ? node->self : node->total;
+        if (best == HP_NONE || of_frame[at->frame] > of_frame[best])
+            best = at->frame;
+    }
+    free(of_frame);
+    return best == HP_NONE ? 0 : p->frames.at[best].line;
+}
+
+static void find_lines(const struct hp_search *search, struct hp_lead *lead) {
+    const struct hp_profile *p = search->diagnosis->profile;
+    struct hp_function_finding *finding = &lead->finding;
+    const struct hp_category *c = finding->category;
+    const struct hp_function_cost *row = c ? hp_row_of(&c->origins, finding->at.function) : NULL;
+    row = row || !c ? row : hp_row_of(&c->blame, finding->at.function);
+    bool leads_there = row && row->cost.value >= finding->at.cost.value / 2;
+    finding->at.next = leads_there ? row->next : finding->at.next;
+    finding->at.line = leads_there ? row->line : executing_line(p, &finding->at);
+    struct hp_function_cost *rows[] = {&finding->at, &finding->your_code};
+    for (size_t i = 0; search->options->find_sites && i < HP_COUNT(rows); i++)
+        rows[i]->site = hp_site_new(p, rows[i]->function, rows[i]->next, rows[i]->line,
+                                    &search->options->source_roots);
+}
+
+static void gather_leads(struct hp_search *search) {
+    const struct hp_profile *p = search->diagnosis->profile;
+    if (p->measure.method == HP_IMPORTS) {
+        /* Its rows are modules, not functions. */
+    } else if (hp_evidence(p)->shows_all && hp_has_kind(p, HP_PYTHON)) {
+        hp_leads_in_your_code(search);
+        hp_leads_in_libraries(search);
+    } else {
+        hp_leads_in_rows(search);
+    }
+    hp_leads_in_categories(search);
+    HP_SORT(search->leads, by_score);
+}
+
+static void find_in(struct hp_diagnosis *d, const struct hp_analysis_options *options) {
+    if (d->profile->measure.method == HP_STORED || !(d->profile->total > 0))
+        return;
+    struct hp_search search = {d, options, hp_work_new(d, NULL), {0}};
+    gather_leads(&search);
+    HP_EACH (lead, search.leads) {
+        if (!is_worth_adding(d, &lead->finding))
+            continue;
+        struct hp_function_set set = hp_set_of(&search.work, lead->finding.at.function);
+        relate_to_earlier(d, lead, &set);
+        hp_attach_advice(d, lead, &set, &d->findings);
+        hp_set_free(&set);
+        find_lines(&search, lead);
+        hp_word_finding(d, lead);
+        HP_PUSH(d->findings, lead->finding);
+    }
+    free(search.leads.at);
+    hp_work_free(&search.work);
+}
+
+void hp_find(struct hp_analysis *analysis, const struct hp_analysis_options *options) {
+    HP_EACH (d, analysis->diagnoses)
+        find_in(d, options);
+}

@@ -1,0 +1,27 @@
+/* Each of these adds leads of one kind. Their scores decide which become findings. */
+#ifndef HP_FINDINGS_SOURCES_H
+#define HP_FINDINGS_SOURCES_H
+
+#include "findings/evidence.h"
+
+struct hp_search {
+    const struct hp_diagnosis *diagnosis;
+    const struct hp_analysis_options *options;
+    struct hp_work work; /* of the user's code */
+    hp_leads leads;
+};
+
+/* The user's functions, and then the libraries' functions beneath them. */
+void hp_leads_in_your_code(struct hp_search *search);
+void hp_leads_in_libraries(struct hp_search *search);
+
+/* For a profile without callers: the neck of its table, and its largest own times. */
+void hp_leads_in_rows(struct hp_search *search);
+
+/* The categories that no lead so far accounts for. */
+void hp_leads_in_categories(struct hp_search *search);
+
+/* As many as a report gives. */
+enum { HP_MOST_FINDINGS = 5 };
+
+#endif

@@ -1,0 +1,127 @@
+/* Leads from rows and categories, for where the call graph gives none. */
+#include "findings/sources.h"
+#include "model/rank.h"
+
+/* A neck covers this part of the largest total, and at least half of the time. */
+static const double NECK = 0.7;
+
+/* Puts these leads on the scale of those from the call graph, which keep only part of their work.
+ */
+static const double KEPT = 0.7, ONLY_LIKELY = 0.6;
+
+/* How far above a category's cost a function's total may be, to be taken for its caller. */
+static const double NEAR = 1.25;
+
+static bool is_candidate(const struct hp_search *search, hp_function_id f) {
+    return hp_does_work(&search->work, f) && !search->diagnosis->category_of[f];
+}
+
+/* The editable function with the smallest total that is at least `least`, or HP_NONE. */
+static hp_function_id smallest_above(const struct hp_search *search, hp_weight least) {
+    const struct hp_profile *p = search->diagnosis->profile;
+    hp_function_id best = HP_NONE;
+    for (hp_function_id f = 0; f < p->functions.len; f++) {
+        if (!is_candidate(search, f) || hp_kind_of(p, f) != HP_PYTHON ||
+            !(hp_total_of(p, f) >= least))
+            continue;
+        int order = best == HP_NONE ? -1 : HP_ORDER(hp_total_of(p, f), hp_total_of(p, best));
+        if (order < 0 || (order == 0 && p->functions.at[f].self > p->functions.at[best].self))
+            best = f;
+    }
+    return best;
+}
+
+static void add_neck(struct hp_search *search) {
+    const struct hp_profile *p = search->diagnosis->profile;
+    const struct hp_category *idle = hp_idle_category(search->diagnosis);
+    hp_weight largest = 0;
+    for (hp_function_id f = 0; f < p->functions.len; f++)
+        largest = is_candidate(search, f) ? fmax(largest, hp_total_of(p, f)) : largest;
+    hp_function_id f = smallest_above(search, fmax(largest * NECK, p->total / 2));
+    if (f == HP_NONE || p->functions.at[f].self >= hp_total_of(p, f) / 2)
+        return;
+    hp_weight busy = hp_total_of(p, f) - (idle ? idle->set.cost.value : 0);
+    const struct hp_category *leading = hp_leading_category(search->diagnosis);
+    if (leading && leading->set.cost.value >= busy / 2)
+        busy = fmin(busy, leading->set.cost.value) / 2;
+    HP_PUSH(search->leads, hp_lead_new(f, hp_cost_seen(p, hp_total_of(p, f), 0), HP_NECK,
+                                       hp_share(p, busy) * KEPT * ONLY_LIKELY));
+}
+
+void hp_leads_in_rows(struct hp_search *search) {
+    const struct hp_profile *p = search->diagnosis->profile;
+    add_neck(search);
+    hp_ids sorted = hp_sorted_functions(p, HP_BY_SELF);
+    size_t left = HP_MOST_FINDINGS;
+    HP_EACH (f, sorted) {
+        hp_weight own = p->functions.at[*f].self;
+        if (!left || !(own > 0))
+            break;
+        if (!is_candidate(search, *f) &&
+            (hp_kind_of(p, *f) != HP_BUILTIN || search->diagnosis->category_of[*f]))
+            continue;
+        HP_PUSH(search->leads, hp_lead_new(*f, hp_cost_between(p, own, own, own), HP_IN_OWN_CODE,
+                                           hp_share(p, own) * KEPT));
+        left--;
+    }
+    free(sorted.at);
+}
+
+/* The part of the category that has no editable function above it, and no lead. */
+static hp_weight unaccounted(const struct hp_search *search, const struct hp_category *c) {
+    hp_weight by_origins = 0, by_leads = 0;
+    HP_EACH (origin, c->origins)
+        by_origins += origin->cost.value;
+    HP_EACH (f, c->set.members)
+        by_origins += search->diagnosis->context.yours[*f] ? search->work.of[*f] : 0;
+    HP_EACH (lead, search->leads)
+        if (lead->finding.category == c || lead->outer == c)
+            by_leads = fmax(by_leads, lead->finding.at.cost.value);
+    return c->set.cost.value - fmax(by_origins, by_leads);
+}
+
+static hp_function_id costliest_member(const struct hp_category *c) {
+    const struct hp_profile *p = c->set.profile;
+    hp_function_id best = c->set.members.at[0];
+    HP_EACH (f, c->set.members)
+        if (fmax(hp_total_of(p, *f), p->functions.at[*f].self) >
+            fmax(fmax(hp_total_of(p, best), p->functions.at[best].self), 0))
+            best = *f;
+    return best;
+}
+
+static struct hp_lead lead_into(const struct hp_search *search, const struct hp_category *c,
+                                double score) {
+    const struct hp_profile *p = c->set.profile;
+    const struct hp_function_cost *caller = hp_named(&c->blame, HP_CAUSE);
+    if (caller && caller->cost.value >= c->set.cost.value / 2 &&
+        hp_kind_of(p, caller->function) == HP_PYTHON) {
+        struct hp_lead lead = hp_lead_new(caller->function, caller->cost, HP_IN_CATEGORY, score);
+        lead.finding.at.next = caller->next;
+        return lead;
+    }
+    hp_function_id near = p->edges.len || c->traits->runs_modules
+                              ? HP_NONE
+                              : smallest_above(search, c->set.cost.value);
+    if (near != HP_NONE && hp_total_of(p, near) <= c->set.cost.value * NEAR)
+        return hp_lead_new(near, c->set.cost, HP_NEAR_CATEGORY, score);
+    return hp_lead_new(costliest_member(c), c->set.cost, HP_IS_CATEGORY, score);
+}
+
+void hp_leads_in_categories(struct hp_search *search) {
+    const struct hp_profile *p = search->diagnosis->profile;
+    hp_weight unowned = p->total;
+    for (hp_function_id f = 0; p->edges.len && f < p->functions.len; f++)
+        unowned -= search->diagnosis->context.yours[f] ? search->work.of[f] : 0;
+    /* What no function of the user's is above, they can change only indirectly. */
+    double kept = unowned < p->total * 0.95 ? KEPT / 2 : KEPT;
+    const struct hp_category *c;
+    for (size_t i = 0; (c = hp_known_cost_at(search->diagnosis, i)); i++) {
+        hp_weight left = hp_matters(c) ? fmin(unaccounted(search, c), unowned) : 0;
+        if (left < c->set.cost.value / 4 || left <= 0)
+            continue;
+        struct hp_lead lead = lead_into(search, c, hp_share(p, left) * kept);
+        hp_set_category(&lead, c);
+        HP_PUSH(search->leads, lead);
+    }
+}
