@@ -17,6 +17,9 @@ static const struct keeping LOOP = {0.7, 0.7, false};
 /* It only hands the call on. */
 static const struct keeping RELAY = {0.7, 0.15, false};
 
+/* It is the top of the program, and would be above any cost. */
+static const struct keeping DRIVER = {0.7, 0, false};
+
 /* Its callers decide what it costs. */
 static const struct keeping HELPER = {0.25, 0.1, true};
 
@@ -35,17 +38,17 @@ struct amount {
 static const char hooks[] =
     "__deepcopy__|__copy__|__reduce__|__reduce_ex__|__getstate__|__setstate__";
 
-enum { MAX_ROUNDS = 200, MAX_RELAYS = 3, LOOP_CALLS = 5, SEVERAL_CALLERS = 3, MANY_OBJECTS = 100 };
+enum { MAX_ROUNDS = 200, MAX_RELAYS = 3, LOOP_CALLS = 10, SEVERAL_CALLERS = 3, MANY_OBJECTS = 100 };
 
 /* Shares of the total that are not worth passing on, and not worth ranking. */
 static const double CRUMB = 0.0005, TRIFLE = 0.002;
 
 struct ranking {
-    const struct hp_diagnosis *diagnosis;
     const struct hp_work *work;
     struct hp_suspect *suspects; /* by function */
     struct keeping *keeping;     /* by function; zero until it is needed */
     struct amount *waiting;      /* by function: received, and not yet passed on */
+    struct amount *kept;         /* by function */
     hp_ids next;                 /* the functions that have some waiting */
 };
 
@@ -79,6 +82,20 @@ static bool runs_at_import(const struct hp_work *work, hp_function_id f) {
            row->cost.value >= hp_total_of(work->profile, f) * 0.9;
 }
 
+static bool is_driver(const struct hp_work *work, hp_function_id f) {
+    const struct hp_profile *p = work->profile;
+    if (hp_is_module(p, f)) {
+        HP_EACH (module, work->placed_modules)
+            if (work->importer[*module] == f)
+                return false;
+        return true;
+    }
+    const struct hp_edge *heaviest = hp_heaviest_call_of(p, f);
+    return !(p->functions.at[f].calls > 1) && hp_share(p, hp_total_of(p, f)) > 0.5 &&
+           (!heaviest ||
+            (hp_is_module(p, heaviest->caller) && work->importer[heaviest->caller] == HP_NONE));
+}
+
 static struct keeping judge(const struct hp_work *work, hp_function_id f) {
     const struct hp_profile *p = work->profile;
     struct hp_str name = hp_bare_name(p, f);
@@ -86,13 +103,14 @@ static struct keeping judge(const struct hp_work *work, hp_function_id f) {
         return HOOK;
     if (is_shared(p, f) || depends_on_arguments(p, f) || runs_at_import(work, f))
         return HELPER;
-    if (hp_glob("__init__|__new__", name) && p->functions.at[f].calls >= MANY_OBJECTS)
+    if (hp_glob("__init__|__new__", name) && p->functions.at[f].calls >= MANY_OBJECTS &&
+        work->of[f] >= hp_total_of(p, f) / 2)
         return CONSTRUCTOR;
     hp_calls calls = hp_calls_of(work, f);
     bool loops = calls.len && calls.at[0].calls >= p->functions.at[f].calls * LOOP_CALLS;
     bool relays = calls.len <= 2;
     free(calls.at);
-    return loops ? LOOP : relays ? RELAY : USUAL;
+    return loops ? LOOP : is_driver(work, f) ? DRIVER : relays ? RELAY : USUAL;
 }
 
 static struct keeping keeping_of(const struct ranking *r, hp_function_id f) {
@@ -135,7 +153,8 @@ static void take(struct ranking *r, hp_function_id f) {
     struct keeping keeping = keeping_of(r, f);
     struct amount left = {came.work * (1 - keeping.work), came.suspicion * (1 - keeping.suspicion)};
     r->waiting[f] = (struct amount){0};
-    r->suspects[f].score += came.work - left.work + came.suspicion - left.suspicion;
+    r->kept[f].work += came.work - left.work;
+    r->kept[f].suspicion += came.suspicion - left.suspicion;
     if (r->work->editable[f] && !keeping.like_library)
         left = (struct amount){0, left.work + left.suspicion};
     pass_to_callers(r, f, left);
@@ -180,15 +199,30 @@ static int by_score(const void *left, const void *right) {
     return order ? order : HP_ORDER(a->function, b->function);
 }
 
+/* A caller of several separate costs is a cure for only one of them. */
+static hp_weight score_of(const struct ranking *r, hp_function_id f) {
+    if (r->kept[f].suspicion == 0)
+        return r->kept[f].work;
+    hp_calls calls = hp_calls_of(r->work, f);
+    double main_part =
+        calls.len ? fmin(calls.at[0].total / hp_total_of(r->work->profile, f), 1) : 0;
+    free(calls.at);
+    return r->kept[f].work + r->kept[f].suspicion * main_part;
+}
+
 /* The first should also cover most of the time. The others need not: they may be separate costs. */
-static void lift_the_neck(const struct hp_profile *p, hp_suspects *suspects) {
+static void lift_the_neck(const struct ranking *r, hp_suspects *suspects) {
+    const struct hp_profile *p = r->work->profile;
     struct hp_suspect *neck = NULL;
     double best = 0, highest = 0;
+    HP_EACH (s, *suspects)
+        highest = fmax(highest, s->score);
     HP_EACH (s, *suspects) {
         double merit = s->score * fmax(hp_share(p, hp_total_of(p, s->function)), s->score);
-        neck = merit > best ? s : neck;
-        best = fmax(best, merit);
-        highest = fmax(highest, s->score);
+        if (merit > best && s->score >= highest / 2) {
+            neck = s;
+            best = merit;
+        }
     }
     if (neck)
         neck->score = nextafter(highest, 2);
@@ -196,27 +230,31 @@ static void lift_the_neck(const struct hp_profile *p, hp_suspects *suspects) {
 
 hp_suspects hp_rank_suspects(const struct hp_diagnosis *d, const struct hp_work *work) {
     const struct hp_profile *p = d->profile;
-    struct ranking r = {d,
-                        work,
-                        HP_NEW(struct hp_suspect, p->functions.len),
-                        HP_NEW(struct keeping, p->functions.len),
-                        HP_NEW(struct amount, p->functions.len),
-                        {0}};
+    struct ranking r = {
+        .work = work,
+        .suspects = HP_NEW(struct hp_suspect, p->functions.len),
+        .keeping = HP_NEW(struct keeping, p->functions.len),
+        .waiting = HP_NEW(struct amount, p->functions.len),
+        .kept = HP_NEW(struct amount, p->functions.len),
+    };
     for (hp_function_id f = 0; f < p->functions.len; f++)
         r.suspects[f] = (struct hp_suspect){f, .work = work->of[f]};
     leave_out_waiting(d, r.suspects);
     spread(&r);
     hp_suspects ranked = {0};
-    for (struct hp_suspect *s = r.suspects; s < r.suspects + p->functions.len; s++) {
-        if (!(s->score > p->total * TRIFLE))
+    for (hp_function_id f = 0; f < p->functions.len; f++) {
+        struct hp_suspect suspect = r.suspects[f];
+        hp_weight score = score_of(&r, f);
+        if (!(score > p->total * TRIFLE))
             continue;
-        s->only_calls = s->work * keeping_of(&r, s->function).work < s->score / 2;
-        s->score = hp_share(p, s->score);
-        HP_PUSH(ranked, *s);
+        suspect.only_calls = suspect.work * keeping_of(&r, f).work < score / 2;
+        suspect.score = hp_share(p, score);
+        HP_PUSH(ranked, suspect);
     }
-    lift_the_neck(p, &ranked);
+    lift_the_neck(&r, &ranked);
     HP_SORT(ranked, by_score);
     free(r.next.at);
+    free(r.kept);
     free(r.waiting);
     free(r.keeping);
     free(r.suspects);

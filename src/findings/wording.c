@@ -10,7 +10,7 @@ struct hp_phrase hp_describe_calls(const struct hp_category *category) {
     const char *noun = outer == 1 ? traits->call : traits->calls;
     if (each < 2)
         return hp_phrase("%s %s", hp_count(outer).at, noun);
-    return hp_phrase("%s %s of %s %s%s", hp_count(outer).at, noun, hp_count(each).at,
+    return hp_phrase("%s %s with %s %s%s", hp_count(outer).at, noun, hp_count(each).at,
                      traits->inner_calls, outer == 1 ? "" : " each");
 }
 
@@ -58,7 +58,8 @@ static void add_counts(hp_buffer *out, const struct hp_lead *lead) {
     else if (lead->only_calls && lead->call.calls > 0)
         hp_buffer_printf(out, ", in %s of %s", calls(lead->call.calls).at,
                          hp_callee_name(p, lead->call.callee).at);
-    else if (at->cost.value >= c->set.cost.value * 0.98 && hp_describe_calls(c).at[0])
+    else if (at->cost.value >= c->set.cost.value * 0.98 && c->outer_calls > 1 &&
+             hp_describe_calls(c).at[0])
         hp_buffer_printf(out, ": %s", hp_describe_calls(c).at);
     else if (direct && direct->calls > 0 && direct->cost.value >= at->cost.value * 0.9 &&
              hp_kind_of(p, direct->next) <= HP_BUILTIN)

@@ -8,7 +8,7 @@
 /* Sets the finding's `headline` and `why`. Its lines must have been found. */
 void hp_word_finding(const struct hp_diagnosis *d, struct hp_lead *lead);
 
-/* "600 copies of 1,337 objects each"; empty when the calls are not known. */
+/* "600 copies with 1,337 objects each"; empty when the calls are not known. */
 struct hp_phrase hp_describe_calls(const struct hp_category *category);
 
 #endif

@@ -1,5 +1,6 @@
 #include "report/details.h"
 
+#include "analyze/work.h"
 #include "report/sections.h"
 #include "rules/plumbing.h"
 
@@ -65,12 +66,12 @@ static void write_path(const struct hp_view *view, const struct hp_category *c,
     free(line.at);
 }
 
-static void write_inside(const struct hp_view *view, const struct hp_category *c) {
+static void write_inside(const struct hp_view *view, const struct hp_category *c, double least) {
     const struct hp_profile *p = c->set.profile;
     size_t left = hp_rows_shown(view, c->inside.len, INSIDE);
     hp_buffer line = {0};
     HP_EACH (row, c->inside) {
-        if (!left || row->cost.value < c->set.cost.value * 0.1)
+        if (!left || row->cost.value < c->set.cost.value * least)
             break;
         if (row->repeats || (c->parts.len && c->set.is_member[row->function]))
             continue;
@@ -140,8 +141,9 @@ void hp_write_details(const struct hp_view *view, const struct hp_analysis *anal
         hp_write_named_costs(view, "in", d->profile, &c->commands);
     hp_write_named_costs(view, "parts", d->profile, &c->parts);
     if (!told || !c->traits->runs_modules)
-        write_inside(view, c);
-    hp_write_named_costs(view, "includes", d->profile, &c->nested);
+        write_inside(view, c, told ? 0.2 : 0.1);
+    if (!told || (c->nested.len && c->nested.at[0].cost.value >= c->set.cost.value * 0.1))
+        hp_write_named_costs(view, "includes", d->profile, &c->nested);
     HP_EACH (row, analysis->combined)
         if (row->in_python == c)
             write_combined(view, row);

@@ -136,13 +136,13 @@ void hp_write_site(const struct hp_view *view, const char *label, const struct h
                 site->others + 1);
 }
 
-/* Rounded up, so that it stays a bound. */
+/* A lower bound of the cost says nothing about the most that can be saved. */
 static struct hp_phrase most_saved(const struct hp_profile *p, struct hp_cost saves) {
     double percent = hp_share(p, saves.certainty == HP_BOUNDED ? saves.high : saves.value) * 100;
     if (saves.certainty == HP_AT_LEAST)
         return hp_phrase("It concerns %s.", hp_cost_in_words(p, saves).at);
     return hp_phrase("Can save up to %s%.0f%%.", saves.certainty == HP_ESTIMATE ? "roughly " : "",
-                     ceil(percent - 0.05));
+                     percent);
 }
 
 void hp_write_advice(const struct hp_view *view, const struct hp_profile *p,
