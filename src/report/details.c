@@ -119,8 +119,8 @@ static void write_entry(const struct hp_view *view, const struct hp_diagnosis *d
     const struct hp_function_cost *caller = hp_named(&c->blame, HP_CAUSE);
     if (caller && caller->function != told->at.function &&
         told->at.cost.value >= c->set.cost.value * 0.9 && !d->context.yours[caller->function] &&
-        !c->set.is_member[told->at.function])
-        write_caller(view, "called by", d->profile, caller, false);
+        hp_package_of(d->profile, caller->function).len && !c->set.is_member[told->at.function])
+        write_caller(view, "through", d->profile, caller, false);
 }
 
 void hp_write_details(const struct hp_view *view, const struct hp_analysis *analysis,
