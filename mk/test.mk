@@ -7,7 +7,8 @@ THREADED_TESTS = $(patsubst %.c,$(BUILD)/%,\
     $(shell grep -lE 'jobs|hp_parallel|pthread_' /dev/null $(filter tests/unit/test_%,$(UNIT_SOURCES))))
 PYTEST = $(IN_VENV) python3 -m pytest $(ARGS)
 
-.PHONY: test test-programs test-unit test-threads test-cli test-python test-install
+.PHONY: test test-programs test-unit test-threads test-cli test-python test-install \
+    test-sanitized
 test:
 	$(Q)$(call need,build test)
 	$(Q)$(MAKE) $(PARALLEL) $(VENV)/test.installed test-programs \
@@ -33,6 +34,13 @@ test-threads: $(THREADED_TESTS)
 
 test-cli test-python: test-%: all
 	$(Q)$(PYTEST) tests/$*
+
+# Left out: tests that spend their time in a browser, a compiler or a recorded program, or that
+# read only files. Those that limit memory are skipped, and so skips are allowed.
+UNSANITIZED = accuracy docs fix* layers library manual page* record*
+test-sanitized: all
+	$(Q)HOTPICKLE_SANITIZED=1 HOTPICKLE_REQUIRE_TOOLS= $(PYTEST) --numprocesses auto tests/cli \
+	    $(patsubst %,--ignore-glob='*/test_%.py',$(UNSANITIZED))
 
 test-install: $(VENV)/test.installed
 	$(Q)$(PYTEST) --numprocesses auto tests/install

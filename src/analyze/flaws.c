@@ -35,14 +35,14 @@ static void warn_about_rows(const struct hp_profile *p, hp_warnings *warnings) {
     hp_weight listed = 0;
     HP_EACH (row, p->rows)
         listed += row->self;
-    char *extent = isnan(listed) || listed >= p->total
+    char *extent = !p->rows.len || isnan(listed) || listed >= p->total
                        ? hp_format("%s", "")
                        : hp_format(" (%.0f%% of own time)", floor(hp_share(p, listed) * 100));
     hp_warn(warnings, "partial",
             "only part of the profile is listed%s; for exact shares and callers, %s", extent,
             p->measure.method == HP_TRACED ? "pass the file from python -m cProfile -o app.prof"
-            : p->measure.event             ? "pass the output of perf script"
-                                           : "pass the profiler's own file");
+            : p->measure.event && hp_has_kind(p, HP_NATIVE) ? "pass the output of perf script"
+                                                            : "pass the profiler's own file");
     free(extent);
 }
 
@@ -76,7 +76,8 @@ static void warn_about_native(const struct hp_profile *p, const struct hp_contex
             evaluating = fmax(evaluating, fmax(p->functions.at[f].total, p->functions.at[f].self));
     }
     bool has_python = hp_has_kind(p, HP_PYTHON);
-    if (hp_evidence(p)->has_stacks && hp_share(p, context->lost) >= MUCH_BROKEN)
+    if (hp_evidence(p)->has_stacks && !(p->traits & HP_PARTIAL) &&
+        hp_share(p, context->lost) >= MUCH_BROKEN)
         hp_warn(
             warnings, "broken-stacks",
             "%.0f%% of the stacks are cut or broken, so shares may be far too low; record with: "

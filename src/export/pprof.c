@@ -4,6 +4,7 @@
 #include "export/bytes.h"
 #include "export/export.h"
 #include "export/names.h"
+#include "model/marks.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -101,7 +102,7 @@ static void put_locations(struct writer *w, const struct hp_profile *p, const hp
         put_location(w, i + 1, hp_buffer_str(&name), hp_export_file(p, f, &file), key->line,
                      hp_frame_line(p, frames->at[i]));
     }
-    put_location(w, (uint32_t)frames->len + 1, hp_str("[no stack]"), hp_str(""), 0, 0);
+    put_location(w, (uint32_t)frames->len + 1, hp_str(HP_MARK_NO_STACK), hp_str(""), 0, 0);
     free(namesakes);
     free(file.at);
     free(name.at);

@@ -11,6 +11,9 @@
 /* Starts the note under a flame graph. */
 #define HP_MARK_ESTIMATED_NOTE "These stacks are estimated"
 
+/* The only frame of a sample that has none, where a format needs one. */
+#define HP_MARK_NO_STACK "[no stack]"
+
 /* Follows the name of a function whose weights come from another profile. */
 #define HP_MARK_SCALED " [scaled]"
 

@@ -6,9 +6,16 @@
     ROW(graph)                                                                                     \
     ROW(perf_data)                                                                                 \
     ROW(pickle)                                                                                    \
+    ROW(pprof)                                                                                     \
     ROW(unsupported)                                                                               \
     ROW(svg)                                                                                       \
     ROW(speedscope)                                                                                \
+    ROW(pyinstrument)                                                                              \
+    ROW(chrome_trace)                                                                              \
+    ROW(callgrind)                                                                                 \
+    ROW(pyinstrument_text)                                                                         \
+    ROW(py_spy_top)                                                                                \
+    ROW(yappi_text)                                                                                \
     ROW(importtime)                                                                                \
     ROW(perf_report)                                                                               \
     ROW(pstats_text)                                                                               \

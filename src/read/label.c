@@ -4,7 +4,7 @@
 #include "read/pstats/key.h"
 #include "read/symbol.h"
 
-#define C_SOURCES "*.c|*.h|*.cc|*.cpp|*.cxx|*.hh|*.hpp|*.tcc|*.inc|*.rs|*.S|*.s|*.f|*.f90"
+#define C_SOURCES "*.c|*.h|*.cc|*.cpp|*.cxx|*.hh|*.hpp|*.tcc|*.inc|*.rs|*.S|*.s|*.f|*.f90|*.go"
 #define SHARED_OBJECTS "*.so|*.so.*|*.dylib|*.dll|*.pyd|*.exe|?"
 
 struct place {
@@ -77,7 +77,7 @@ static bool is_group(struct hp_str label) {
 
 /* hotpickle's own exports start a stack with these. */
 static bool is_export_marker(struct hp_str label) {
-    return hp_str_is(label, HP_MARK_ESTIMATED_FRAME) || hp_str_is(label, "[no stack]");
+    return hp_str_is(label, HP_MARK_ESTIMATED_FRAME) || hp_str_is(label, HP_MARK_NO_STACK);
 }
 
 static bool is_builtin(struct hp_str label) {
@@ -175,6 +175,15 @@ hp_frame_id hp_located_frame(struct hp_profile *p, struct hp_str name, struct hp
     }
     key.file = hp_add_string(p, file);
     return hp_add_frame(p, (struct hp_frame){.function = hp_add_function(p, key), .line = line});
+}
+
+hp_frame_id hp_defined_frame(struct hp_profile *p, struct hp_str name, struct hp_str file,
+                             uint32_t line) {
+    if (hp_glob("~|<built-in>|" C_SOURCES, file) || is_object(file))
+        return hp_located_frame(p, name, file, line);
+    struct hp_function_key key = {.name = hp_add_string(p, name), .line = line, .kind = HP_PYTHON};
+    key.file = hp_add_string(p, file);
+    return hp_add_frame(p, (struct hp_frame){.function = hp_add_function(p, key)});
 }
 
 static hp_frame_id native_frame(struct hp_profile *p, struct hp_str label) {

@@ -18,6 +18,10 @@ hp_frame_id hp_label_frame(struct hp_profile *p, struct hp_str label);
 hp_frame_id hp_located_frame(struct hp_profile *p, struct hp_str name, struct hp_str file,
                              uint32_t line);
 
+/* The same where the line is that of the function's definition. */
+hp_frame_id hp_defined_frame(struct hp_profile *p, struct hp_str name, struct hp_str file,
+                             uint32_t line);
+
 /* True for the forms that prose does not take by chance: all of the above but a bare symbol. */
 bool hp_is_structured_label(struct hp_str label);
 

@@ -27,6 +27,9 @@ bool hp_fail_at_line(const struct hp_reading *in, struct hp_error *err);
 /* The error for an input that gave no weight, when its lines should hold `expected`. */
 bool hp_fail_as_empty(const struct hp_reading *in, const char *expected, struct hp_error *err);
 
+/* Drops the profiles in which nothing was measured, and fails if none is left. */
+bool hp_keep_measured(struct hp_reading *in, struct hp_error *err);
+
 /* True for a number from 0 to HP_MAX_WEIGHT. */
 bool hp_check_weight(double weight, struct hp_error *err);
 

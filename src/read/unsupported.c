@@ -1,5 +1,4 @@
 /* Files that are recognised but not read. Each gets its name, and the way to something that is. */
-#include "base/cursor.h"
 #include "read/paste.h"
 
 #define RECORD_COLLAPSED "record with `python -m profiling.sampling run --collapsed -o OUT SCRIPT`"
@@ -14,33 +13,6 @@ struct kind {
     enum hp_match match; /* HP_MAYBE leaves it to any reader that finds a profile inside */
     const char *name, *remedy;
 };
-
-static bool take_varint(struct hp_cursor *c, uint64_t *value) {
-    *value = 0;
-    for (uint64_t shift = 0, byte; shift < 64 && hp_cursor_uint(c, 1, &byte); shift += 7) {
-        *value |= (byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return true;
-    }
-    return false;
-}
-
-/* profile.proto has no magic number, but its fields have known numbers and types. */
-static bool is_pprof(struct hp_str head) {
-    enum { MESSAGES = 0x087e, NUMBERS = 0xf780, EITHER = 0x2000, FEWEST_FIELDS = 4 };
-    struct hp_cursor c = hp_cursor(head);
-    size_t fields = 0;
-    struct hp_str skipped;
-    for (uint64_t tag, value; hp_cursor_uint(&c, 1, &tag) && take_varint(&c, &value); fields++) {
-        unsigned allowed = (tag & 7) == 2 ? MESSAGES | EITHER : (tag & 7) == 0 ? NUMBERS : 0;
-        if (tag >= 0x80 || !(allowed >> (tag >> 3) & 1))
-            return false;
-        if ((tag & 7) == 2 && !hp_cursor_take(&c, value, &skipped))
-            break;
-    }
-    return fields >= FEWEST_FIELDS &&
-           (memchr(head.at, 0, head.len) || memchr(head.at, 1, head.len));
-}
 
 static bool is_binary(struct hp_str head) {
     head = hp_str_head(head, 64);
@@ -76,12 +48,6 @@ static const struct kind kinds[] = {
      "fetch the file itself with `git lfs pull`"},
     {"/annex/objects/*|*.git/annex/objects/*", NULL, HP_MAYBE, "a git-annex pointer",
      "fetch the file itself with `git annex get FILE`"},
-    {"*", is_pprof, HP_YES, "a pprof profile, as Go writes",
-     "convert it with `go tool pprof -raw FILE | stackcollapse-go.pl`"},
-    {"# callgrind format*|events: *\nf*=*|*\nevents: *\nfl=*|*\nevents: *\nfn=*", NULL, HP_YES,
-     "a callgrind profile",
-     "give the .prof that it was made from, or save yappi's with "
-     "`yappi.get_func_stats().save('OUT', type='pstat')`"},
     {"*", is_perf_diff, HP_YES, "the output of perf diff",
      "compare the recordings themselves with `hotpickle diff perf.data.old perf.data`"},
     {"MOJ*", is_binary, HP_YES, "Austin's binary MOJO format",
@@ -90,10 +56,6 @@ static const struct kind kinds[] = {
      "convert it with `python -m profiling.sampling replay --collapsed -o OUT FILE`"},
     {"memray*", is_binary, HP_YES, "a memray capture",
      "view it with `memray flamegraph FILE`, or save a tracemalloc snapshot for hotpickle"},
-    {"{*\"start_call_stack\"*|{*\"frame_records\"*", is_not_speedscope, HP_YES,
-     "a pyinstrument session", "convert it with `pyinstrument --load FILE -r speedscope -o OUT`"},
-    {"{*\"root_frame\"*", is_not_speedscope, HP_YES, "pyinstrument's JSON",
-     "record with `pyinstrument -r speedscope -o OUT SCRIPT`"},
     {"{*\"meta\"*\"run_id\"*\"sample_interval_usec\"*", NULL, HP_YES,
      "the JSON Lines (jsonl) output of Python's sampling profiler", RECORD_COLLAPSED},
     {"{*\"meta\"*\"interval\"*\"startTime\"*", is_not_speedscope, HP_YES,
@@ -102,19 +64,12 @@ static const struct kind kinds[] = {
      is_not_speedscope, HP_YES, "hotpickle's own JSON report",
      "give the files that it was made from; `hotpickle export --to graph` saves what can be read "
      "again"},
-    {"{*\"traceEvents\"*|[*{*\"ph\"*", is_not_speedscope, HP_MAYBE, "a Chrome trace",
-     THROUGH_SPEEDSCOPE ", or record with `py-spy record --format speedscope`"},
     {"{*\"nodes\"*\"callFrame\"*", is_not_speedscope, HP_YES, "a V8 CPU profile",
      THROUGH_SPEEDSCOPE},
-    {"*Clock type:*ncall*tsub*ttot*|*name *ncall *tsub *ttot *tavg*", NULL, HP_MAYBE,
-     "yappi's printed table, which cuts names and counts short",
-     "save it with `yappi.get_func_stats().save('OUT', type='pstat')`"},
-    {"*Recorded:*Samples:*Duration:*CPU time:*", NULL, HP_MAYBE, "pyinstrument's text",
-     "convert its session with `pyinstrument --load-prev ID -r speedscope -o OUT`"},
     {"*Line #*Hits*Time*Per Hit*", NULL, HP_MAYBE, "line_profiler's text",
      "give the .lprof file that `kernprof -l SCRIPT` writes"},
-    {"*%Own*%Total*OwnTime*TotalTime*|*Python v*\nThread * (active*|*Python v*\nThread * (idle)*",
-     NULL, HP_MAYBE, "the screen of py-spy's top or dump",
+    {"*Python v*\nThread * (active*|*Python v*\nThread * (idle)*", NULL, HP_MAYBE,
+     "the output of py-spy dump, which is one sample",
      "record with `py-spy record --format raw -o OUT --pid PID`"},
     {"{*\"elapsed_time_sec\"*\"files\"*", is_not_speedscope, HP_YES, "Scalene's JSON",
      "view it with Scalene, or record with `hotpickle record -o DIR -- SCRIPT`"},

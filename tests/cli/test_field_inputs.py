@@ -154,8 +154,7 @@ def test_a_changelog_or_a_list_of_counters_is_not_a_profile(text):
 @pytest.mark.parametrize(
     ("text", "name"),
     [
-        ("  %Own   %Total  OwnTime  TotalTime  Function (filename)\n", "py-spy's top"),
-        ('Python v3.12.1 (/bin/python)\n\nThread 7 (active): "MainThread"\n', "or dump"),
+        ('Python v3.12.1 (/bin/python)\n\nThread 7 (active): "MainThread"\n', "py-spy dump"),
         ('{"alloc_samples": 1, "elapsed_time_sec": 3.5, "files": {}}', "Scalene"),
         (" Performance counter stats for 'python job.py':\n\n  1,202  cycles\n", "perf stat"),
         ("# To display the perf.data header info, please use --header\n#\n", "without rows"),

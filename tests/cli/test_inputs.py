@@ -115,21 +115,12 @@ def test_only_what_is_held_in_memory_must_fit_the_limit():
 
 FOREIGN = [
     (b"version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 12\n", "git lfs pull"),
-    (gzip.compress(b"\n\x04\x08\x01\x10\x022\x002\x07samples2\x05count`\x01"), "go tool pprof"),
-    (
-        b"version: 1\ncreator: yappi\n\nevents: Ticks\n\nfl=(0) a.py\nfn=(0) main\n1 5\n",
-        "callgrind",
-    ),
     (b"# Baseline  Delta Abs  Shared Object  Symbol\n 9.1%  +1.0%  libc.so.6  [.] free\n", "diff"),
     (b"MOJ\x03\x01austin\x004.0.0\x00", "mojo2austin"),
     (b"HCAT\x01\x00\x00\x00" + bytes(56), "replay --collapsed"),
     (lz4_frame(b"memray\x00\x0b\x00\x00\x00"), "memray"),
-    (b'{"start_time": 1.5, "start_call_stack": [], "frame_records": []}', "pyinstrument --load"),
     (b'{"meta":{"interval":1.2,"startTime":9.1},"threads":[]}', "Gecko"),
     (b'{"type":"meta","v":0,"run_id":"8c","sample_interval_usec":1000}\n', "jsonl"),
-    (b'{"traceEvents":[{"ph":"B","name":"main"}]}', "Chrome trace"),
-    (b"Clock type: CPU\nname ncall tsub ttot tavg\na.py:2 f 1 0.1 0.2 0.2\n", "type='pstat'"),
-    (b"Recorded: 02:49  Samples:  22\nDuration: 2.2  CPU time: 2.2\n", "pyinstrument"),
     (b"Line #  Hits  Time  Per Hit  % Time  Line Contents\n", "kernprof"),
     (b"PK\x05\x06" + bytes(18), "unzip"),
     (b"\x7fELF\x02\x01\x01" + bytes(57), "perf record"),

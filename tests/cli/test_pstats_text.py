@@ -78,3 +78,13 @@ def test_one_profile_in_two_orders_counts_once():
 def test_separate_runs_add_up():
     texts = [printed("stats"), printed("stats"), printed("stats", source=RECORDINGS / "blame.prof")]
     assert read("".join(texts))["total"] == pytest.approx(sum(read(t)["total"] for t in texts))
+
+
+@pytest.mark.parametrize(("unit", "own"), [("ms", "100.000"), ("μs", "100000.000"), ("s", "0.100")])
+def test_each_column_of_the_sampler_has_its_own_unit(unit, own):
+    text = (
+        f"nsamples  sample%  tottime ({unit})  cumul%  cumtime (s)  filename:lineno(function)\n"
+        f"100/2000  5.0  {own}  100.0  2.000  app.py:6(work)\n"
+    )
+    (row,) = profile("-", input=text.encode())["functions"]
+    assert (row["self"], row["total"]) == (0.1, 2)

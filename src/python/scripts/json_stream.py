@@ -5,7 +5,8 @@ from __future__ import annotations
 import codecs
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, NoReturn
 
@@ -26,7 +27,7 @@ class Stream:
         self.decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self.text = ""
         self.at = 0
-        self.ended = False
+        self.ended = self.failed = False
         self.line = 1
         self.column = 0
 
@@ -39,7 +40,18 @@ class Stream:
 
     def fail(self, cause: str) -> NoReturn:
         self.consume()
+        self.failed = True
         raise ValueError(f"line {self.line}, column {self.column + 1}: {cause}")
+
+    @contextmanager
+    def expecting(self, cause: str) -> Iterator[None]:
+        """Code inside may take the shape of the data for granted."""
+        try:
+            yield
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+            if self.failed:
+                raise
+            self.fail(cause)
 
     def more(self) -> None:
         if self.ended:
@@ -60,6 +72,16 @@ class Stream:
             if self.at < len(self.text) or self.ended:
                 return self.text[self.at : self.at + 1]
             self.more()
+
+    def skip_past(self, pattern: re.Pattern[str]) -> bool:
+        """For JSON inside other text. The pattern must be shorter than LONGEST_TOKEN."""
+        while not (found := pattern.search(self.text, self.at)):
+            if self.ended:
+                return False
+            self.at = max(self.at, len(self.text) - LONGEST_TOKEN)
+            self.more()
+        self.at = found.end()
+        return True
 
     def expect(self, choices: str) -> str:
         found = self.peek()
@@ -101,14 +123,39 @@ class Stream:
         while self.expect("," + brackets[1]) == ",":
             read_one()
 
+    def key(self) -> str:
+        key = self.value()
+        if not isinstance(key, str):
+            self.fail("not valid JSON: expected a key")
+        self.expect(":")
+        return key
+
+    def tree(self, children: str) -> Iterator[tuple[int, int, dict[str, Any]]]:
+        """Objects nested to any depth in the arrays under one key. As each ends, this gives its
+        number in order of starting, its parent's number, and its other members."""
+        path: list[tuple[int, dict[str, Any]]] = []
+        started, mark = 0, self.expect("{")
+        while True:
+            if mark == "{":
+                path.append((started, {}))
+                started += 1
+            if mark == "}":
+                number, members = path.pop()
+                yield number, path[-1][0] if path else -1, members
+                if not path:
+                    return
+                mark = self.expect("{") if self.expect(",]") == "," else self.expect(",}")
+            elif (key := self.key()) != children:
+                path[-1][1][key] = self.value()
+                mark = self.expect(",}")
+            elif self.expect("[") and (mark := self.expect("{]")) == "]":
+                mark = self.expect(",}")
+
     def members(self, readers: dict[str, Callable[[], None]], others: dict[str, Any]) -> None:
         """An object. Members without a reader of their own are decoded into `others`."""
 
         def member() -> None:
-            key = self.value()
-            if not isinstance(key, str):
-                self.fail("not valid JSON: expected a key")
-            self.expect(":")
+            key = self.key()
             if key in readers:
                 readers[key]()
             else:
@@ -134,10 +181,8 @@ class Stream:
                 except (RecursionError, ValueError):
                     careful = self.text
             items = items or [self.value()]
-            try:
+            with self.expecting(f"in the array that reaches here, {what}"):
                 take(items)
-            except (AttributeError, LookupError, OverflowError, TypeError):
-                self.fail(f"in the array that reaches here, {what}")
 
         self.each("[]", batch)
 

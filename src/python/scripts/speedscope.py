@@ -1,4 +1,4 @@
-"""Reads speedscope JSON; read/flame/speedscope.c makes stacks of the records.
+"""Reads speedscope JSON; read/json/speedscope.c makes stacks of the records.
 
 Equal samples collapse while they are still text, and numbers go into arrays. The frames can come
 last, so the profiles' records follow the end of the input.

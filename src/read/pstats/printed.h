@@ -48,8 +48,9 @@ uint32_t hp_printed_function(struct hp_printed *printed, struct hp_str label);
 /* Adds the profile, if anything was printed, to those of the input. */
 void hp_printed_add(struct hp_printed *printed, struct hp_reading *in);
 
-/* Works out the figures of functions that have no row from their edges. Mutual recursion can leave
- * a cumulative time open: it is then a lower bound, and the widest gap is returned. */
+/* Works out the figures of functions that have no row from their edges, and their own time if
+ * that is known. Mutual recursion can leave a cumulative time open: it is then a lower bound, and
+ * the widest gap is returned. */
 hp_weight hp_printed_fill_rows(struct hp_printed *printed);
 
 #endif

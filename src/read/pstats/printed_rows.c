@@ -70,8 +70,26 @@ static uint32_t *find_cycles(const struct hp_printed *printed) {
 struct tally {
     struct hp_figures in; /* `total` leaves out calls from itself */
     hp_weight entering, leaving, largest;
+    hp_weight most; /* all the time of its cycle */
     bool called;
 };
+
+static void add_up_cycles(const struct hp_printed *printed, const uint32_t *cycle,
+                          struct tally *tallies) {
+    size_t count = printed->functions.len;
+    hp_weight *entering = HP_NEW(hp_weight, count), *parts = HP_NEW(hp_weight, count);
+    for (size_t f = 0; f < count; f++) {
+        struct tally *t = &tallies[f];
+        if (!isnan(printed->functions.at[f].figures.self))
+            t->in.self = printed->functions.at[f].figures.self;
+        entering[cycle[f]] += t->entering;
+        parts[cycle[f]] += t->in.self + t->leaving;
+    }
+    for (size_t f = 0; f < count; f++)
+        tallies[f].most = fmax(entering[cycle[f]], parts[cycle[f]]);
+    free(parts);
+    free(entering);
+}
 
 static struct tally *tally_edges(const struct hp_printed *printed) {
     struct tally *tallies = HP_NEW(struct tally, printed->functions.len);
@@ -93,6 +111,7 @@ static struct tally *tally_edges(const struct hp_printed *printed) {
         callee->largest = fmax(callee->largest, total);
         caller->largest = fmax(caller->largest, total);
     }
+    add_up_cycles(printed, cycle, tallies);
     free(cycle);
     return tallies;
 }
@@ -110,11 +129,12 @@ hp_weight hp_printed_fill_rows(struct hp_printed *printed) {
         bool parts_decide = by_parts > by_edges * 1.01 + 10 * printed->rounding || !t->called;
         *figures = t->in;
         figures->total = parts_decide ? fmax(by_parts, by_edges) : fmax(by_edges, t->in.self);
-        if (!t->called)
+        /* Time that no caller explains shows a call from outside the profile. */
+        if (!t->called || t->in.total < figures->total * 0.99 - 10 * printed->rounding)
             figures->calls = NAN;
         if (!t->called || t->in.total > t->entering)
             figures->primitive_calls = NAN;
-        widest = fmax(widest, t->in.total - figures->total);
+        widest = fmax(widest, fmin(t->in.total, t->most) - figures->total);
     }
     free(tallies);
     return widest;

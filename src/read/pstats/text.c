@@ -19,7 +19,7 @@ enum { PRINTED_DECIMALS_PER_UNIT = 1000 };
 enum layout {
     CALLS,          /* calls/primitive, then times in seconds */
     SAMPLES,        /* the same columns, with on-stack/leaf samples */
-    SAMPLER_TIMED,  /* leaf/on-stack, then percentages and times in `unit_ns` */
+    SAMPLER_TIMED,  /* leaf/on-stack, then percentages and times, each in its own unit */
     SAMPLER_COUNTS, /* the same, without the heading that gives the unit */
 };
 
@@ -38,7 +38,7 @@ struct reader {
     struct hp_map views; /* in which `printed` has been seen */
     struct heading heading;
     enum layout layout;
-    double unit_ns, best_percentage;
+    double self_ns, total_ns, best_percentage;
     hp_buffer subject; /* the function whose edges are being listed */
     bool of_callers;
     bool saw_summary;
@@ -88,9 +88,9 @@ static bool same_figures(struct hp_figures a, struct hp_figures b) {
 
 /* yappi prints the two counts the other way round. */
 static struct hp_figures figures_of(struct reader *r, const struct hp_named_cost *part, size_t self,
-                                    size_t total, double unit_ns) {
+                                    size_t total) {
     return (struct hp_figures){
-        to_weight(r, part->cells[self], unit_ns), to_weight(r, part->cells[total], unit_ns),
+        to_weight(r, part->cells[self], 1e9), to_weight(r, part->cells[total], 1e9),
         fmax(part->counts[0], part->counts[1]), fmin(part->counts[0], part->counts[1])};
 }
 
@@ -110,11 +110,11 @@ static struct hp_figures row_figures(struct reader *r, const struct hp_named_cos
     if (r->layout == SAMPLER_COUNTS)
         return (struct hp_figures){part->counts[0], part->counts[1], NAN, NAN};
     if (r->layout == SAMPLER_TIMED) {
-        struct hp_figures times = figures_of(r, part, 1, 3, r->unit_ns);
-        return (struct hp_figures){times.self, times.total, NAN, NAN};
+        hp_weight self = to_weight(r, part->cells[1], r->self_ns);
+        return (struct hp_figures){self, to_weight(r, part->cells[3], r->total_ns), NAN, NAN};
     }
     /* A cell per call is blank when its count is zero. */
-    return figures_of(r, part, 0, part->counts[0] == 0 && part->cell_count < 4 ? 1 : 2, 1e9);
+    return figures_of(r, part, 0, part->counts[0] == 0 && part->cell_count < 4 ? 1 : 2);
 }
 
 static void add_row(struct reader *r, const struct hp_named_cost *part) {
@@ -164,8 +164,8 @@ static struct hp_printed_edge *find_edge(struct reader *r, struct hp_str other_l
 
 static void add_edge(struct reader *r, const struct hp_named_cost *part) {
     bool counted = part->kind == HP_PART_COUNTED_EDGE;
-    struct hp_figures figures = counted ? (struct hp_figures){NAN, NAN, part->counts[0], NAN}
-                                        : figures_of(r, part, 0, 1, 1e9);
+    struct hp_figures figures =
+        counted ? (struct hp_figures){NAN, NAN, part->counts[0], NAN} : figures_of(r, part, 0, 1);
     if (!same_figures(find_edge(r, part->text, figures)->figures, figures)) {
         start_profile(r);
         find_edge(r, part->text, figures);
@@ -186,11 +186,19 @@ static void add_figures(struct reader *r, const struct hp_named_cost *part) {
         hp_skip_this_line(r->in);
 }
 
+/* In nanoseconds. The third choice is microseconds, however a paste spells them. */
+static double unit_after(struct hp_str columns, const char *name) {
+    struct hp_str unit =
+        hp_str_trim(hp_str_from(columns, (size_t)hp_str_find(columns, name) + strlen(name)));
+    return hp_str_starts(unit, "(s)") ? 1e9 : hp_str_starts(unit, "(ms)") ? 1e6 : 1e3;
+}
+
 static void set_layout(struct reader *r, struct hp_str columns) {
     r->layout = hp_str_has(columns, "sample%")    ? SAMPLER_TIMED
                 : hp_str_has(columns, "nsamples") ? SAMPLES
                                                   : CALLS;
-    r->unit_ns = hp_str_has(columns, "(s)") ? 1e9 : hp_str_has(columns, "(ms)") ? 1e6 : 1e3;
+    r->self_ns = unit_after(columns, "tottime");
+    r->total_ns = unit_after(columns, "cumtime");
     r->subject.len = 0;
 }
 

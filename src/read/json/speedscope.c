@@ -5,12 +5,10 @@
  *    "shared": {"frames": [{"name": "main", "file": "app.py", "line": 9}, ...]}} */
 #include "base/intern.h"
 #include "model/marks.h"
-#include "python/call.h"
 #include "read/flame/title.h"
+#include "read/json/script.h"
 #include "read/label.h"
 #include "read/paste.h"
-
-enum { SLICE_BYTES = 256 * 1024 };
 
 struct frame {
     struct hp_str name, file;
@@ -56,12 +54,8 @@ static hp_frame_id add_frame(const struct reader *r, const struct frame *frame) 
         return HP_NONE;
     if (!frame->file.len)
         return hp_label_frame(p, frame->name);
-    hp_frame_id id = hp_located_frame(p, frame->name, frame->file, frame->line);
-    struct hp_function_key key = p->functions.at[p->frames.at[id].function].key;
-    if (!r->definition_lines || key.kind != HP_PYTHON)
-        return id;
-    key.line = frame->line;
-    return hp_add_frame(p, (struct hp_frame){.function = hp_add_function(p, key)});
+    return (r->definition_lines ? hp_defined_frame : hp_located_frame)(p, frame->name, frame->file,
+                                                                       frame->line);
 }
 
 static hp_node_id top(const struct reader *r) {
@@ -208,38 +202,9 @@ static bool take_record(void *context, struct hp_reply *record, struct hp_error 
     return ok;
 }
 
-static struct hp_str next_slice(void *source) {
-    struct hp_str slice = hp_str_head(hp_source_peek(source, SLICE_BYTES), SLICE_BYTES);
-    hp_source_skip(source, slice.len);
-    return slice;
-}
-
-/* False when nothing is left. */
-static bool drop_empty(struct hp_loaded *loaded) {
-    size_t kept = 0;
-    HP_EACH (p, loaded->profiles) {
-        if ((*p)->total > 0)
-            loaded->profiles.at[kept++] = *p;
-        else
-            hp_profile_free(*p);
-    }
-    loaded->profiles.len = kept;
-    return kept > 0;
-}
-
 static bool read_json(struct hp_reading *in, struct hp_error *err) {
     struct reader r = {.in = in};
-    struct hp_str head = hp_source_peek(in->source, HP_PROBE_BYTES);
-    if (!hp_str_starts(hp_str_trim(head), "{"))
-        hp_source_skip(in->source, (size_t)(hp_after_fence(head).at - head.at));
-    in->loader = "python";
-    if (!hp_source_unpack(in->source, err))
-        return false;
-    struct hp_arguments arguments = {0};
-    hp_pass_stream(&arguments, "read", next_slice, in->source);
-    hp_pass_integer(&arguments, "longest_value", in->limits->max[HP_LIMIT_LINE]);
-    bool ok = hp_python_call("speedscope", "load", &arguments, take_record, &r, err) &&
-              (drop_empty(in->loaded) || hp_fail(err, "the profile is empty: it holds no samples"));
+    bool ok = hp_read_json(in, "speedscope", take_record, &r, err);
     hp_interner_free(&r.strings);
     free(r.frames.at);
     free(r.stacks.at);
