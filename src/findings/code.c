@@ -4,7 +4,7 @@
 enum { MOST_IN_LIBRARIES = 3, DEEPEST_LIBRARY = 3, MAX_HOPS = 12 };
 
 /* A library's function leads when its score is this part of the user's function's above it. */
-static const double CONCENTRATED = 0.25;
+static const double CONCENTRATED = 0.3;
 
 /* A library is searched when a lead's work in it is this share of the total. */
 static const double IN_LIBRARY = 0.15;
@@ -63,20 +63,24 @@ static struct hp_str package_beneath(const struct hp_work *work, const struct hp
     return hp_str("");
 }
 
-static void place_beneath_your_code(const struct hp_diagnosis *d, struct hp_lead *lead,
-                                    const struct hp_function_set *set) {
+/* False unless the library's function runs mostly beneath that function of the user's. */
+static bool place_beneath(const struct hp_diagnosis *d, hp_function_id yours,
+                          const struct hp_function_set *set, struct hp_lead *lead) {
     struct hp_callers callers = hp_find_callers(set, &d->context);
     const struct hp_function_cost *origin = hp_named(&callers.origins, HP_POSSIBLE);
-    if (origin) {
+    bool beneath =
+        origin && origin->function == yours && origin->cost.value >= set->cost.value * CONCENTRATED;
+    if (beneath) {
         lead->finding.your_code = *origin;
         lead->finding.your_code.cost = hp_cost_part_of(origin->cost, lead->finding.at.cost);
     }
     hp_callers_free(&callers);
+    return beneath;
 }
 
-/* Adds the leads in `package`, the last of those that `work` counts as editable. */
+/* Adds the leads in `package`, if the best of them has the score `least`. */
 static void add_leads_in(struct hp_search *search, const struct hp_work *work,
-                         struct hp_str package) {
+                         struct hp_str package, hp_function_id yours, double least) {
     const struct hp_diagnosis *d = search->diagnosis;
     hp_suspects suspects = hp_rank_suspects(d, work);
     size_t left = MOST_IN_LIBRARIES;
@@ -84,10 +88,14 @@ static void add_leads_in(struct hp_search *search, const struct hp_work *work,
         hp_function_id f = suspect->function;
         if (hp_is_module(d->profile, f) || !hp_str_same(hp_package_of(d->profile, f), package))
             continue;
+        if (suspect->score < least)
+            break;
         struct hp_function_set set = hp_set_of(work, f);
         struct hp_lead lead = hp_follow(d, work, suspect, &set);
-        place_beneath_your_code(d, &lead, &set);
-        HP_PUSH(search->leads, lead);
+        if (place_beneath(d, yours, &set, &lead)) {
+            HP_PUSH(search->leads, lead);
+            least = fmin(least, suspect->score / 10);
+        }
         hp_set_free(&set);
         if (--left == 0)
             break;
@@ -98,6 +106,7 @@ static void add_leads_in(struct hp_search *search, const struct hp_work *work,
 /* Goes from package to package for as long as one function there stands out. That one then comes
  * before its caller, whose line it shows anyway. */
 static void descend(struct hp_search *search, size_t from, hp_buffer *packages) {
+    hp_function_id yours = search->leads.at[from].finding.at.function;
     struct hp_str package = package_beneath(&search->work, &search->leads.at[from]);
     for (int depth = 0;
          depth < DEEPEST_LIBRARY && package.len && !hp_glob(hp_buffer_str(packages).at, package);
@@ -105,11 +114,11 @@ static void descend(struct hp_search *search, size_t from, hp_buffer *packages) 
         hp_buffer_printf(packages, "%s%.*s", packages->len ? "|" : "", HP_STR_ARG(package));
         struct hp_work work = hp_work_new(search->diagnosis, packages->at);
         size_t first = search->leads.len;
-        add_leads_in(search, &work, package);
+        add_leads_in(search, &work, package, yours,
+                     search->leads.at[from].finding.score * CONCENTRATED);
         package = hp_str("");
-        double *above = &search->leads.at[from].finding.score;
-        if (first < search->leads.len &&
-            search->leads.at[first].finding.score >= *above * CONCENTRATED) {
+        if (first < search->leads.len) {
+            double *above = &search->leads.at[from].finding.score;
             *above = fmin(*above, search->leads.at[first].finding.score * CONCENTRATED);
             package = package_beneath(&work, &search->leads.at[first]);
             from = first;

@@ -1,9 +1,11 @@
 #include "findings/evidence.h"
 
+#include "analyze/bounds/edges.h"
+
 /* The part of a suspect's time from which one thing explains it. */
 static const double EXPLAINS = 0.35;
 
-enum { MANY_CALLS = 10 };
+enum { MANY_CALLS = 10, FAN_OUT = 5 };
 
 struct hp_lead hp_lead_new(hp_function_id f, struct hp_cost cost, enum hp_reason reason,
                            double score) {
@@ -31,23 +33,45 @@ struct hp_function_set hp_set_of(const struct hp_work *work, hp_function_id f) {
     return set;
 }
 
+/* A call straight into the category counts even where the function itself runs beneath it, as a
+ * module's imports do. */
+static hp_weight direct_calls(const struct hp_function_set *set, const struct hp_category *c) {
+    const struct hp_profile *p = set->profile;
+    hp_weight sum = 0, largest = 0;
+    bool overlap = false;
+    HP_EACH (f, set->members) {
+        overlap = overlap || !(p->functions.at[*f].calls <= p->functions.at[*f].primitive_calls);
+        HP_EACH_CALLEE (edge, p, *f) {
+            hp_weight time = c->set.is_member[edge->callee] ? hp_edge_time(p, edge) : 0;
+            sum += time;
+            largest = fmax(largest, time);
+        }
+    }
+    return fmin(overlap ? largest : sum, set->cost.value);
+}
+
 /* The category's own rows are often tighter, since its callers must share its cost. */
 static struct hp_cost cost_beneath(const struct hp_function_set *set, const struct hp_category *c) {
     struct hp_cost cost = hp_set_within(set, &c->set);
     const hp_function_costs *lists[] = {&c->origins, &c->blame};
     for (size_t i = 0; i < HP_COUNT(lists); i++) {
         const struct hp_function_cost *row = hp_row_of(lists[i], set->members.at[0]);
-        if (row && row->cost.low > cost.low)
+        if (row && row->cost.low > cost.low && row->cost.value >= cost.value * 0.9)
             cost = row->cost;
     }
+    hp_weight direct = direct_calls(set, c);
+    if (direct > cost.low)
+        cost = hp_cost_between(set->profile, direct, cost.value, fmax(cost.high, direct));
     return cost;
 }
 
 /* A cost that only a native profile sees, such as the collector's, is a detail of what caused it.
  */
-static bool can_be_the_story(const struct hp_category *inner, const struct hp_category *outer) {
+static bool can_be_the_story(const struct hp_category *inner, const struct hp_category *outer,
+                             hp_weight cost) {
+    const struct hp_named_cost *nested = hp_nested_in(outer, inner->name);
     return !inner->traits->native_only && !outer->traits->finding &&
-           (inner->traits->finding || hp_nested_in(outer, inner->name));
+           (inner->traits->finding || (nested && nested->cost.value >= cost / 2));
 }
 
 /* The costliest category beneath the function, or one that is most of that: the more specific. */
@@ -73,7 +97,8 @@ static void find_category(const struct hp_diagnosis *d, const struct hp_function
     }
     hp_weight half = most.value / 2;
     for (size_t i = 0; best && (c = hp_known_cost_at(d, i)); i++) {
-        if (c != best && costs.at[i].value >= half && can_be_the_story(c, best)) {
+        if (c != best && costs.at[i].value >= half &&
+            can_be_the_story(c, best, costs.at[i].value)) {
             lead->outer = c->traits->finding ? NULL : best;
             best = c;
             most = costs.at[i];
@@ -87,12 +112,30 @@ static void find_category(const struct hp_diagnosis *d, const struct hp_function
     }
 }
 
-/* Where the function does the work itself, its editable callees are other findings' business. */
-static struct hp_edge telling_call(const struct hp_work *work, const struct hp_lead *lead) {
-    hp_calls calls = hp_calls_of(work, lead->finding.at.function);
-    struct hp_edge found = {.callee = HP_NONE};
+static bool recurses(const struct hp_profile *p, hp_function_id f) {
+    return p->functions.at[f].calls > p->functions.at[f].primitive_calls;
+}
+
+static bool tells(const struct hp_work *work, const struct hp_suspect *suspect,
+                  const struct hp_edge *call) {
+    const struct hp_profile *p = work->profile;
+    /* Where the function does the work itself, its editable callees are other findings' business.
+     */
+    if (!suspect->only_calls)
+        return !work->editable[call->callee] &&
+               (suspect->work >= work->of[suspect->function] / 2 || call->total <= suspect->work);
+    return !(work->editable[call->callee] && recurses(p, suspect->function) &&
+             recurses(p, call->callee));
+}
+
+/* The costliest call that neither waits nor comes round to the function again. */
+static struct hp_edge telling_call(const struct hp_work *work, const struct hp_suspect *suspect) {
+    hp_calls calls = hp_calls_of(work, suspect->function);
+    struct hp_edge found =
+        suspect->only_calls && calls.len ? calls.at[0] : (struct hp_edge){.callee = HP_NONE};
+    hp_weight least = found.total / 5;
     for (size_t i = calls.len; i-- > 0;)
-        if (lead->only_calls || !work->editable[calls.at[i].callee])
+        if (calls.at[i].total >= least && tells(work, suspect, &calls.at[i]))
             found = calls.at[i];
     free(calls.at);
     return found;
@@ -102,7 +145,8 @@ static void explain_by_calls(const struct hp_diagnosis *d, const struct hp_work 
                              const struct hp_suspect *suspect, struct hp_lead *lead) {
     const struct hp_profile *p = d->profile;
     hp_weight own = hp_own_time(work, suspect->function), called = lead->call.total;
-    if (!lead->only_calls && fmax(own, called) < suspect->work * EXPLAINS) {
+    if (!lead->only_calls && fmax(own, called) < suspect->work * EXPLAINS &&
+        suspect->work >= work->of[suspect->function] / 2) {
         lead->reason = HP_SPREAD_OUT;
         return;
     }
@@ -110,7 +154,8 @@ static void explain_by_calls(const struct hp_diagnosis *d, const struct hp_work 
     lead->finding.at.cost =
         hp_cost_seen(p, fmax(own, called), lead->reason == HP_IN_CALLEE ? d->context.lost : 0);
     if (lead->reason == HP_IN_CALLEE && lead->call.calls >= MANY_CALLS &&
-        (lead->only_calls || lead->call.calls >= p->functions.at[suspect->function].calls * 2))
+        (lead->only_calls ||
+         lead->call.calls >= p->functions.at[suspect->function].calls * FAN_OUT))
         lead->finding.kind = "repeated";
 }
 
@@ -118,7 +163,7 @@ struct hp_lead hp_follow(const struct hp_diagnosis *d, const struct hp_work *wor
                          const struct hp_suspect *suspect, const struct hp_function_set *set) {
     struct hp_lead lead = hp_lead_new(suspect->function, set->cost, HP_SPREAD_OUT, suspect->score);
     lead.only_calls = suspect->only_calls;
-    lead.call = telling_call(work, &lead);
+    lead.call = telling_call(work, suspect);
     hp_weight at_stake = lead.only_calls ? lead.call.total : suspect->work;
     if (lead.only_calls || at_stake - hp_own_time(work, suspect->function) >= at_stake * EXPLAINS)
         find_category(d, set, at_stake * EXPLAINS, &lead);

@@ -8,7 +8,7 @@
 enum hp_reason {
     HP_IN_CATEGORY,   /* the function spends the cost in the finding's category */
     HP_IS_CATEGORY,   /* it is part of the category, whose callers are unknown */
-    HP_NEAR_CATEGORY, /* in a table, its total is the nearest above the category's */
+    HP_NEAR_CATEGORY, /* it may call the category, but that is not proven */
     HP_IN_OWN_CODE,
     HP_IN_CALLEE,
     HP_SPREAD_OUT, /* over many callees */
@@ -21,7 +21,7 @@ struct hp_lead {
     struct hp_edge call;             /* the one that tells most; its callee may be HP_NONE */
     const struct hp_category *outer; /* one that the finding's category is most of, or NULL */
     bool only_calls;                 /* the work is done further down */
-    size_t includes; /* the number, from 1, of an earlier finding beneath it; or 0 */
+    size_t overlaps; /* the number, from 1, of an earlier finding with the same time; or 0 */
 };
 
 typedef HP_VEC(struct hp_lead) hp_leads;

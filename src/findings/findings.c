@@ -6,7 +6,7 @@
 #include "findings/wording.h"
 
 /* After the first, a finding must reach this part of its score, and this share of the total. */
-static const double WORTH_ADDING = 0.04, LEAST_SHARE = 0.03;
+static const double WORTH_ADDING = 0.04, LEAST_SHARE = 0.05;
 
 static int by_score(const void *left, const void *right) {
     const struct hp_function_finding *a = &((const struct hp_lead *)left)->finding,
@@ -28,19 +28,30 @@ static bool is_worth_adding(const struct hp_diagnosis *d,
            hp_share(d->profile, finding->at.cost.value) >= LEAST_SHARE;
 }
 
-/* People add up rows, so a finding says when an earlier one is proven to be part of it. */
-static void relate_to_earlier(const struct hp_diagnosis *d, struct hp_lead *lead,
-                              const struct hp_function_set *set) {
-    lead->finding.first_of_category = lead->finding.category != NULL;
-    HP_EACH (earlier, d->findings) {
-        lead->finding.first_of_category &= earlier->category != lead->finding.category;
-        hp_ids inner = {&earlier->at.function, 1, 1};
-        if (!lead->includes && lead->reason != HP_IN_OWN_CODE &&
-            (lead->only_calls || earlier->your_code.function == lead->finding.at.function) &&
-            hp_cost_within(set, &inner).low >=
-                fmin(earlier->at.cost.value, lead->finding.at.cost.value) / 2)
-            lead->includes = (size_t)(earlier - d->findings.at) + 1;
+typedef HP_VEC(struct hp_function_set) sets;
+
+/* People add up rows, so a finding says when it is proven to share its time with an earlier one. */
+static size_t find_overlap(const struct hp_diagnosis *d, const struct hp_lead *lead,
+                           const sets *all) {
+    const struct hp_function_set *set = &all->at[all->len - 1];
+    for (size_t i = 0; i < d->findings.len; i++) {
+        hp_weight earlier = d->findings.at[i].at.cost.value, own = lead->finding.at.cost.value;
+        hp_weight shared =
+            fmax(hp_set_within(set, &all->at[i]).low, hp_set_within(&all->at[i], set).low);
+        /* The two functions' time, less what is in neither finding, is what the findings share. */
+        hp_weight either = set->cost.high + all->at[i].cost.high - shared;
+        if (earlier + own - either >= fmin(earlier, own) / 4 ||
+            earlier + own > d->profile->total * 1.02)
+            return i + 1;
     }
+    return 0;
+}
+
+static bool is_first_of_category(const struct hp_diagnosis *d, const struct hp_category *c) {
+    HP_EACH (earlier, d->findings)
+        if (earlier->category == c)
+            return false;
+    return c != NULL;
 }
 
 /* The heaviest line on which the function stands beneath the stacks' roots, calling `next` or
@@ -88,24 +99,30 @@ static void gather_leads(struct hp_search *search) {
     }
     hp_leads_in_categories(search);
     HP_SORT(search->leads, by_score);
+    hp_lead_in_waiting(search);
+    HP_SORT(search->leads, by_score);
 }
 
 static void find_in(struct hp_diagnosis *d, const struct hp_analysis_options *options) {
     if (d->profile->measure.method == HP_STORED || !(d->profile->total > 0))
         return;
     struct hp_search search = {d, options, hp_work_new(d, NULL), {0}};
+    sets functions = {0};
     gather_leads(&search);
     HP_EACH (lead, search.leads) {
         if (!is_worth_adding(d, &lead->finding))
             continue;
-        struct hp_function_set set = hp_set_of(&search.work, lead->finding.at.function);
-        relate_to_earlier(d, lead, &set);
-        hp_attach_advice(d, lead, &set, &d->findings);
-        hp_set_free(&set);
+        HP_PUSH(functions, hp_set_of(&search.work, lead->finding.at.function));
+        lead->overlaps = find_overlap(d, lead, &functions);
+        lead->finding.first_of_category = is_first_of_category(d, lead->finding.category);
+        hp_attach_advice(d, lead, &functions.at[functions.len - 1], &d->findings);
         find_lines(&search, lead);
         hp_word_finding(d, lead);
         HP_PUSH(d->findings, lead->finding);
     }
+    HP_EACH (set, functions)
+        hp_set_free(set);
+    free(functions.at);
     free(search.leads.at);
     hp_work_free(&search.work);
 }

@@ -21,6 +21,9 @@ void hp_leads_in_rows(struct hp_search *search);
 /* The categories that no lead so far accounts for. */
 void hp_leads_in_categories(struct hp_search *search);
 
+/* A function of the user's that waits much. It is put after the best lead, which must be first. */
+void hp_lead_in_waiting(struct hp_search *search);
+
 /* As many as a report gives. */
 enum { HP_MOST_FINDINGS = 5 };
 

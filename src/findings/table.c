@@ -7,10 +7,16 @@ static const double NECK = 0.7;
 
 /* Puts these leads on the scale of those from the call graph, which keep only part of their work.
  */
-static const double KEPT = 0.7, ONLY_LIKELY = 0.6;
+static const double KEPT = 0.7;
+
+/* A neck that runs once may be just the top of the program. */
+static const double REPEATED_NECK = 0.4, OTHER_NECK = 0.12;
+enum { MANY_CALLS = 10 };
 
 /* How far above a category's cost a function's total may be, to be taken for its caller. */
-static const double NEAR = 1.25;
+static const double NEAR = 1.1;
+
+static const double MUCH_WAITING = 0.25;
 
 static bool is_candidate(const struct hp_search *search, hp_function_id f) {
     return hp_does_work(&search->work, f) && !search->diagnosis->category_of[f];
@@ -44,18 +50,23 @@ static void add_neck(struct hp_search *search) {
     const struct hp_category *leading = hp_leading_category(search->diagnosis);
     if (leading && leading->set.cost.value >= busy / 2)
         busy = fmin(busy, leading->set.cost.value) / 2;
-    HP_PUSH(search->leads, hp_lead_new(f, hp_cost_seen(p, hp_total_of(p, f), 0), HP_NECK,
-                                       hp_share(p, busy) * KEPT * ONLY_LIKELY));
+    HP_PUSH(search->leads,
+            hp_lead_new(f, hp_cost_seen(p, hp_total_of(p, f), 0), HP_NECK,
+                        hp_share(p, busy) *
+                            (p->functions.at[f].calls >= MANY_CALLS ? REPEATED_NECK : OTHER_NECK)));
 }
 
 void hp_leads_in_rows(struct hp_search *search) {
     const struct hp_profile *p = search->diagnosis->profile;
     add_neck(search);
     hp_ids sorted = hp_sorted_functions(p, HP_BY_SELF);
+    /* Rows cannot show what runs beneath a category, but beside a large one most small rows do. */
+    const struct hp_category *leading = hp_leading_category(search->diagnosis);
+    hp_weight least = leading ? leading->set.cost.value / 8 : 0;
     size_t left = HP_MOST_FINDINGS;
     HP_EACH (f, sorted) {
         hp_weight own = p->functions.at[*f].self;
-        if (!left || !(own > 0))
+        if (!left || !(own > least))
             break;
         if (!is_candidate(search, *f) &&
             (hp_kind_of(p, *f) != HP_BUILTIN || search->diagnosis->category_of[*f]))
@@ -100,10 +111,15 @@ static struct hp_lead lead_into(const struct hp_search *search, const struct hp_
         lead.finding.at.next = caller->next;
         return lead;
     }
+    caller = hp_named(&c->blame, HP_POSSIBLE);
+    if (caller && search->diagnosis->context.yours[caller->function] &&
+        caller->cost.value >= c->set.cost.value / 2)
+        return hp_lead_new(caller->function, c->set.cost, HP_NEAR_CATEGORY, score);
     hp_function_id near = p->edges.len || c->traits->runs_modules
                               ? HP_NONE
                               : smallest_above(search, c->set.cost.value);
-    if (near != HP_NONE && hp_total_of(p, near) <= c->set.cost.value * NEAR)
+    if (near != HP_NONE && hp_total_of(p, near) <= c->set.cost.value * NEAR &&
+        !(hp_total_of(p, near) - p->functions.at[near].self < c->set.cost.value - 2 * p->rounding))
         return hp_lead_new(near, c->set.cost, HP_NEAR_CATEGORY, score);
     return hp_lead_new(costliest_member(c), c->set.cost, HP_IS_CATEGORY, score);
 }
@@ -124,4 +140,23 @@ void hp_leads_in_categories(struct hp_search *search) {
         hp_set_category(&lead, c);
         HP_PUSH(search->leads, lead);
     }
+}
+
+void hp_lead_in_waiting(struct hp_search *search) {
+    const struct hp_diagnosis *d = search->diagnosis;
+    const struct hp_category *idle = hp_idle_category(d);
+    const struct hp_function_cost *origin = idle ? hp_named(&idle->origins, HP_CAUSE) : NULL;
+    if (!origin || !search->leads.len || !d->context.yours[origin->function] ||
+        hp_share(d->profile, origin->cost.value) < MUCH_WAITING)
+        return;
+    struct hp_lead lead = hp_lead_new(origin->function, origin->cost, HP_IN_CATEGORY,
+                                      fmin(hp_share(d->profile, origin->cost.value) * KEPT / 2,
+                                           nextafter(search->leads.at[0].finding.score, 0)));
+    hp_set_category(&lead, idle);
+    hp_calls calls = hp_calls_of(&search->work, origin->function);
+    HP_EACH (call, calls)
+        lead.call = call->callee == origin->next ? *call : lead.call;
+    lead.only_calls = lead.call.callee != HP_NONE;
+    free(calls.at);
+    HP_PUSH(search->leads, lead);
 }

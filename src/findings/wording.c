@@ -8,7 +8,7 @@ struct hp_phrase hp_describe_calls(const struct hp_category *category) {
     if (isnan(each) || !traits->calls)
         return hp_phrase("%s", "");
     const char *noun = outer == 1 ? traits->call : traits->calls;
-    if (each < 2)
+    if (each < 2 || !traits->inner_calls)
         return hp_phrase("%s %s", hp_count(outer).at, noun);
     return hp_phrase("%s %s with %s %s%s", hp_count(outer).at, noun, hp_count(each).at,
                      traits->inner_calls, outer == 1 ? "" : " each");
@@ -33,13 +33,18 @@ static struct hp_phrase calls(double count) {
     return count == 1 ? hp_phrase("one call") : hp_phrase("%s calls", hp_count(count).at);
 }
 
-static void add_modules(hp_buffer *out, const struct hp_category *c, struct hp_cost cost) {
+static void add_modules(hp_buffer *out, const struct hp_category *c,
+                        const struct hp_function_cost *at) {
     const struct hp_profile *p = c->set.profile;
+    struct hp_cost cost = at->cost;
+    if (cost.value < c->set.cost.value * 0.6)
+        return;
     size_t named = 0;
     HP_EACH (row, c->inside) {
         bool is_body = p->measure.method == HP_IMPORTS || hp_is_module(p, row->function);
-        if (!is_body || row->repeats || row->cost.value > cost.value ||
-            row->cost.value < cost.value * 0.1 || named == MODULES_NAMED)
+        if (!is_body || row->function == at->function || row->repeats ||
+            row->cost.value > cost.value || row->cost.value < cost.value * 0.1 ||
+            named == MODULES_NAMED)
             continue;
         hp_buffer_printf(out, "%s%s %s", named++ ? ", " : "; the heaviest imports are ",
                          hp_module_name(p, row->function).at, hp_cost_in_brief(p, row->cost).at);
@@ -54,7 +59,7 @@ static void add_counts(hp_buffer *out, const struct hp_lead *lead) {
     const struct hp_profile *p = c->set.profile;
     double own_calls = p->functions.at[at->function].calls;
     if (c->traits->runs_modules)
-        add_modules(out, c, at->cost);
+        add_modules(out, c, at);
     else if (lead->only_calls && lead->call.calls > 0)
         hp_buffer_printf(out, ", in %s of %s", calls(lead->call.calls).at,
                          hp_callee_name(p, lead->call.callee).at);
@@ -133,8 +138,8 @@ static void add_predicate(hp_buffer *out, const struct hp_profile *p, const stru
                              ? "It partly runs under"
                              : "It runs under",
                          hp_title(p, yours->function, hp_line_to_change(p, yours)).at);
-    if (lead->includes)
-        hp_buffer_printf(out, " That includes finding %zu.", lead->includes);
+    if (lead->overlaps)
+        hp_buffer_printf(out, " That overlaps finding %zu.", lead->overlaps);
 }
 
 /* The category is certain here, and the function is only where to start looking. */
@@ -145,15 +150,23 @@ static char *of_category(const struct hp_profile *p, const struct hp_lead *lead,
     hp_buffer_printf(&out, "The program spends %s %s", share_of_all(p, lead->finding.at.cost).at,
                      activity_of(c).at);
     if (c->traits->runs_modules)
-        add_modules(&out, c, c->set.cost);
-    else if (hp_describe_calls(c).at[0])
+        add_modules(&out, c, &lead->finding.at);
+    else if (c->outer_calls > 1 && hp_describe_calls(c).at[0])
         hp_buffer_printf(&out, ": %s", hp_describe_calls(c).at);
-    if (lead->reason == HP_NEAR_CATEGORY)
+    if (lead->reason == HP_NEAR_CATEGORY && p->edges.len)
+        hp_buffer_printf(&out, ". It is perhaps called by %s.", function);
+    else if (lead->reason == HP_NEAR_CATEGORY)
         hp_buffer_printf(&out,
-                         ". This profile has no callers, but %s has the nearest total above that.",
+                         ". It is perhaps called by %s, whose total is just above that; this "
+                         "profile has no callers.",
                          function);
+    else if (p->measure.method != HP_IMPORTS)
+        hp_buffer_printf(
+            &out,
+            ". Its costliest function is %s, and no one caller can be shown to have most of it.",
+            function);
     else
-        hp_buffer_printf(&out, ". Of that, %s costs most.", function);
+        hp_buffer_printf(&out, ".");
     return out.at;
 }
 
@@ -163,7 +176,8 @@ void hp_word_finding(const struct hp_diagnosis *d, struct hp_lead *lead) {
     struct hp_phrase title = hp_title(p, finding->at.function, hp_line_to_change(p, &finding->at));
     if (lead->reason == HP_IS_CATEGORY || lead->reason == HP_NEAR_CATEGORY) {
         finding->headline = of_category(p, lead, title.at);
-        finding->why = of_category(p, lead, "this function");
+        finding->why =
+            of_category(p, lead, lead->reason == HP_IS_CATEGORY ? "this one" : "this function");
         return;
     }
     hp_buffer predicate = {0};

@@ -140,7 +140,7 @@ void hp_write_details(const struct hp_view *view, const struct hp_analysis *anal
     if (d->commands.len && hp_share(d->profile, d->commands.at[0].cost.value) < 0.9)
         hp_write_named_costs(view, "in", d->profile, &c->commands);
     hp_write_named_costs(view, "parts", d->profile, &c->parts);
-    if (!told || !c->traits->runs_modules)
+    if (!told || !(c->traits->runs_modules || c->traits->idle))
         write_inside(view, c, told ? 0.2 : 0.1);
     if (!told || (c->nested.len && c->nested.at[0].cost.value >= c->set.cost.value * 0.1))
         hp_write_named_costs(view, "includes", d->profile, &c->nested);

@@ -194,7 +194,7 @@ struct hp_phrase hp_title(const struct hp_profile *p, hp_function_id f, uint32_t
 
 struct hp_phrase hp_callee_name(const struct hp_profile *p, hp_function_id f) {
     struct hp_phrase name = hp_fit(hp_str(hp_short_name(p, f).at), 48);
-    if (hp_kind_of(p, f) != HP_PYTHON || !hp_glob("__*__|<*>", hp_name_of(p, f)))
+    if (hp_kind_of(p, f) != HP_PYTHON || !hp_file_of(p, f).len)
         return hp_phrase("`%s`", name.at);
     return hp_phrase("`%s` (%s)", name.at, hp_location(p, f, 0).at);
 }

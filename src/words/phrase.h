@@ -31,8 +31,7 @@ struct hp_phrase hp_cost_in_brief(const struct hp_profile *p, struct hp_cost cos
 /* A builtin is shown as "_pickle.loads". */
 struct hp_phrase hp_short_name(const struct hp_profile *p, hp_function_id f);
 
-/* For a function that a sentence mentions in passing. A name that says little alone gets its
- * place: "`deepcopy`", "`__init__` (version.py:188)". */
+/* For a function that a sentence mentions in passing: "`match` (re/__init__.py:163)". */
 struct hp_phrase hp_callee_name(const struct hp_profile *p, hp_function_id f);
 
 /* "pandas.core" for a module's body, or for a row of an import log. */
