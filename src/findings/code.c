@@ -3,8 +3,8 @@
 
 enum { MOST_IN_LIBRARIES = 3, DEEPEST_LIBRARY = 3, MAX_HOPS = 12 };
 
-/* A library's function leads when its score is this part of the user's function's above it. */
-static const double CONCENTRATED = 0.3;
+/* With these parts of its caller's score, a library's function comes before it, or after it. */
+static const double CONCENTRATED = 0.3, NOTABLE = 0.12;
 
 /* A library is searched when a lead's work in it is this share of the total. */
 static const double IN_LIBRARY = 0.15;
@@ -68,8 +68,7 @@ static bool place_beneath(const struct hp_diagnosis *d, hp_function_id yours,
                           const struct hp_function_set *set, struct hp_lead *lead) {
     struct hp_callers callers = hp_find_callers(set, &d->context);
     const struct hp_function_cost *origin = hp_named(&callers.origins, HP_POSSIBLE);
-    bool beneath =
-        origin && origin->function == yours && origin->cost.value >= set->cost.value * CONCENTRATED;
+    bool beneath = origin && origin->function == yours && origin->cost.value >= set->cost.value / 3;
     if (beneath) {
         lead->finding.your_code = *origin;
         lead->finding.your_code.cost = hp_cost_part_of(origin->cost, lead->finding.at.cost);
@@ -114,12 +113,13 @@ static void descend(struct hp_search *search, size_t from, hp_buffer *packages) 
         hp_buffer_printf(packages, "%s%.*s", packages->len ? "|" : "", HP_STR_ARG(package));
         struct hp_work work = hp_work_new(search->diagnosis, packages->at);
         size_t first = search->leads.len;
-        add_leads_in(search, &work, package, yours,
-                     search->leads.at[from].finding.score * CONCENTRATED);
+        add_leads_in(search, &work, package, yours, search->leads.at[from].finding.score * NOTABLE);
         package = hp_str("");
-        if (first < search->leads.len) {
-            double *above = &search->leads.at[from].finding.score;
-            *above = fmin(*above, search->leads.at[first].finding.score * CONCENTRATED);
+        struct hp_function_finding *above = &search->leads.at[from].finding;
+        double best = first < search->leads.len ? search->leads.at[first].finding.score : 0;
+        if (best >= above->score * CONCENTRATED) {
+            bool runs_once = work.profile->functions.at[above->at.function].calls == 1;
+            above->score = fmin(above->score, best * (runs_once ? NOTABLE / 2 : CONCENTRATED));
             package = package_beneath(&work, &search->leads.at[first]);
             from = first;
         }
