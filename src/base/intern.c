@@ -1,6 +1,7 @@
 #include "base/intern.h"
 
-enum { BLOCK_BYTES = 32 * 1024 };
+/* A store makes several tables for each of its values, so the first blocks are small. */
+enum { FIRST_BLOCK_BYTES = 512, DOUBLINGS = 6 };
 
 static uint64_t load(const char *at, size_t bytes) {
     uint64_t word = 0;
@@ -63,7 +64,9 @@ static void grow(struct hp_interner *table) {
 
 static struct hp_str keep(struct hp_interner *table, struct hp_str s) {
     if (s.len >= table->room_bytes) {
-        table->room_bytes = s.len + BLOCK_BYTES;
+        table->room_bytes =
+            s.len +
+            (FIRST_BLOCK_BYTES << (table->blocks.len < DOUBLINGS ? table->blocks.len : DOUBLINGS));
         table->room = hp_resize(NULL, table->room_bytes, 1);
         HP_PUSH(table->blocks, table->room);
     }

@@ -31,8 +31,10 @@ const struct cli_command cli_commands[CLI_COMMAND_COUNT] = {
      "hotpickle export --to speedscope -o api.json api.prof\n"
      "hotpickle export --to pstats -o merged.prof profiles/",
      1, SIZE_MAX, cli_export},
-    {"pickle", "INPUT...", "Show what fills a pickle, without running any of it",
+    {"pickle", "INPUT...",
+     "Show what fills a pickle, a cache or a queue, without running any of it",
      "hotpickle pickle cache.pkl\n"
+     "hotpickle pickle redis://localhost/0 --key 'user:*:cart'\n"
      "hotpickle pickle cache.pkl api.prof",
      1, SIZE_MAX, cli_pickle},
     {"measure", "PICKLE", "Time loading, dumping and copying a pickle; this runs its code",
@@ -76,7 +78,7 @@ static const struct cli_option options[] = {
      "Stop measuring after this long"},
     {"memory", 0, CLI_NUMBER, "MB", ON(MEASURE), AT(memory_mb),
      "The most memory that measuring may use"},
-    {"python", 0, CLI_TEXT, "FILE", ON(MEASURE) | ON(RECORD), AT(python),
+    {"python", 0, CLI_TEXT, "FILE", READING | ON(MEASURE) | ON(RECORD), AT(python),
      "The Python whose environment to use (default: the active one)"},
     {"native", 0, CLI_FLAG, NULL, ON(RECORD), AT(native), "Record with perf as well"},
     {"sort", 0, CLI_CHOICE, "self|total|calls", ON(REPORT) | ON(TOP), AT(sort),
@@ -112,6 +114,10 @@ static const struct cli_option options[] = {
      "Read the inputs as this format instead of going by their content"},
     {"loader", 0, CLI_CHOICE, "auto|python|native", READING, AT(loader),
      "What loads .prof files: the embedded interpreter or the C walker"},
+    {"key", 0, CLI_TEXT, "PATTERN", READING | ON(MEASURE), AT(key),
+     "Read only this key of a store, or the keys that fit a pattern with *"},
+    {"max-keys", 0, CLI_NUMBER, "N", READING, AT(most_keys),
+     "Stop after this many keys of a store; 0 for all (default: a million for Redis, else all)"},
     {"skip-bad", 0, CLI_FLAG, NULL, READING, AT(skip_bad),
      "Warn about a file that cannot be read instead of stopping"},
     {"jobs", 'j', CLI_NUMBER, "N", WRITING, AT(jobs), "Threads to use (default: all cores)"},

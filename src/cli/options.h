@@ -40,6 +40,9 @@ struct cli_args {
     const char *to;       /* export */
     long profile;         /* export */
 
+    const char *key; /* stores */
+    long most_keys;
+
     bool trust;                      /* measure */
     long timeout_seconds, memory_mb; /* measure */
     const char *python;              /* measure, record */

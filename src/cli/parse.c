@@ -1,5 +1,6 @@
 #include "cli/parse.h"
 
+#include "cli/stores.h"
 #include "read/formats.h"
 #include "report/view.h"
 
@@ -201,6 +202,7 @@ bool cli_check_args(struct cli_args *args, struct hp_error *err) {
         .skip_bad = args->skip_bad,
         .limits = hp_default_limits(),
     };
+    cli_prepare_stores(args);
     HP_EACH (setting, args->raised_limits)
         if (!hp_limits_raise(&args->load.limits, *setting, err))
             return false;

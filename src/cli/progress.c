@@ -1,6 +1,7 @@
 #include "cli/progress.h"
 
 #include "io/source.h"
+#include "store/progress.h"
 #include "words/phrase.h"
 
 #include <poll.h>
@@ -18,6 +19,12 @@ static struct {
     uint64_t start, bytes;
 } bar;
 
+static void draw_keys(void) {
+    double done = (double)hp_keys_scanned, all = (double)hp_keys_expected;
+    fprintf(stderr, "\rreading %s%s%s keys\033[K", hp_count(done).at, all >= done ? " of " : "",
+            all >= done ? hp_count(all).at : "");
+}
+
 static void draw(void) {
     double done = (double)(hp_source_bytes_read() - bar.start), all = (double)bar.bytes;
     if (done > all) {
@@ -34,7 +41,7 @@ static void *animate(void *unused) {
     struct pollfd stop = {.fd = bar.stop[0], .events = POLLIN};
     bool drawn = false;
     for (; poll(&stop, 1, drawn ? REDRAW_MS : DELAY_MS) == 0; drawn = true)
-        draw();
+        (hp_keys_scanned ? draw_keys : draw)();
     if (drawn)
         fputs("\r\033[K", stderr);
     return unused;

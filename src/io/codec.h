@@ -29,7 +29,7 @@ struct hp_codec {
     void (*stop)(void *state);
 };
 
-extern const struct hp_codec hp_gzip_codec, hp_zlib_codec, hp_joblib_codec;
+extern const struct hp_codec hp_gzip_codec, hp_zlib_codec, hp_joblib_codec, hp_deflate_codec;
 extern const struct hp_codec hp_bzip2_codec, hp_xz_codec, hp_lzma_codec, hp_zstd_codec,
     hp_lz4_codec;
 extern const struct hp_codec hp_utf16le_codec, hp_utf16be_codec, hp_newline_codec;

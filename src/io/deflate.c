@@ -1,4 +1,5 @@
-/* gzip, zlib, and the "ZF0x1f4   " header that joblib put before zlib data until 0.10. */
+/* gzip, zlib, the bare deflate of zip archives, and the "ZF0x1f4   " header that joblib put before
+ * zlib data until 0.10. */
 #include "base/memory.h"
 #include "io/codec.h"
 
@@ -22,13 +23,26 @@ static bool is_joblib(struct hp_str head) {
     return HP_HAS_MAGIC(head, "ZF0x") && head.len > JOBLIB_HEADER_BYTES;
 }
 
-static void *start(uint64_t memory, struct hp_error *err) {
-    (void)memory;
-    (void)err;
+static bool has_no_signature(struct hp_str head) {
+    (void)head;
+    return false;
+}
+
+static void *start_with(int window_bits) {
     z_stream *z = HP_NEW(z_stream, 1);
-    if (inflateInit2(z, MAX_WBITS + EITHER_HEADER) != Z_OK)
+    if (inflateInit2(z, window_bits) != Z_OK)
         hp_out_of_memory();
     return z;
+}
+
+static void *start(uint64_t memory, struct hp_error *err) {
+    (void)memory, (void)err;
+    return start_with(MAX_WBITS + EITHER_HEADER);
+}
+
+static void *start_bare(uint64_t memory, struct hp_error *err) {
+    (void)memory, (void)err;
+    return start_with(-MAX_WBITS);
 }
 
 static void stop(void *state) {
@@ -65,3 +79,5 @@ static enum hp_step inflate_joblib(void *state, struct hp_flow *flow, struct hp_
 const struct hp_codec hp_gzip_codec = {"gzip", true, is_gzip, inflate_some, start, stop};
 const struct hp_codec hp_zlib_codec = {"zlib", true, is_zlib, inflate_some, start, stop};
 const struct hp_codec hp_joblib_codec = {"zlib", true, is_joblib, inflate_joblib, start, stop};
+const struct hp_codec hp_deflate_codec = {"deflate",    true,       has_no_signature,
+                                          inflate_some, start_bare, stop};

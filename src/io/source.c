@@ -20,10 +20,8 @@ enum {
     WHOLE_FILE_BYTES = 4 << 20, /* a file up to this size is taken in one read */
     MOST_LAYERS = 6,
     LEAST_WINDOW_BYTES = 128 << 20,
-
-    /* perf script text shrinks by tens, or a few hundred at best; gzip bombs by a thousand. */
-    PLAUSIBLE_RATIO = 400,
-    SUSPICIOUS_BYTES = 8 << 20, /* at a higher ratio, the rest is tried out from here on */
+    REMEMBERED_BYTES = 64 << 20,
+    SUSPICIOUS_BYTES = 8 << 20, /* at an implausible ratio, the rest is tried out from here on */
 };
 
 static const struct hp_codec *const codecs[] = {
@@ -38,14 +36,17 @@ struct hp_source {
     size_t start;    /* of the unread bytes in `held` */
     uint64_t pulled; /* from the descriptor or the codec */
     uint64_t line_number;
-    bool ended, failed;
+    bool ended, failed, remembers;
     struct hp_error error;
 
     int fd;
     struct stat opened; /* its size is 0 unless it is a regular file */
+    struct hp_extent extent;
+    bool borrows; /* its extent, or its inner source */
 
     struct hp_source *inner;
     const struct hp_source *file; /* the innermost */
+    uint64_t origin;              /* in `inner` */
     const struct hp_codec *codec;
     void *state;
     const char *compression;
@@ -64,14 +65,14 @@ static void fail(struct hp_source *s) {
     s->failed = s->ended = true;
 }
 
-static uint64_t position(const struct hp_source *s) {
+uint64_t hp_source_position(const struct hp_source *s) {
     return s->pulled - (s->held.len - s->start);
 }
 
 static void end_file(struct hp_source *s) {
     struct stat now;
     s->ended = true;
-    if (s->opened.st_size && fstat(s->fd, &now) == 0 &&
+    if (s->opened.st_size && !s->borrows && fstat(s->fd, &now) == 0 &&
         (now.st_size != s->opened.st_size || now.st_mtim.tv_sec != s->opened.st_mtim.tv_sec ||
          now.st_mtim.tv_nsec != s->opened.st_mtim.tv_nsec)) {
         hp_fail(&s->error,
@@ -83,9 +84,11 @@ static void end_file(struct hp_source *s) {
 }
 
 static size_t pull_file(struct hp_source *s, char *into, size_t room) {
+    struct hp_extent part = hp_extent_part(s->extent, s->pulled, room);
     ssize_t got;
     do
-        got = read(s->fd, into, room);
+        got = s->borrows ? pread(s->fd, into, part.bytes, (off_t)part.offset)
+                         : read(s->fd, into, room);
     while (got < 0 && errno == EINTR);
     if (got < 0) {
         hp_fail(&s->error, "%s", strerror(errno));
@@ -110,8 +113,8 @@ static void start_codec(struct hp_source *s) {
 
 static void fail_in_codec(struct hp_source *s) {
     if (hp_source_ok(s->inner, &s->error))
-        hp_error_prefix(&s->error, "byte %" PRIu64 ": cannot read the %s data", position(s->inner),
-                        s->codec->name);
+        hp_error_prefix(&s->error, "byte %" PRIu64 ": cannot read the %s data",
+                        hp_source_position(s->inner), s->codec->name);
     fail(s);
 }
 
@@ -120,6 +123,7 @@ static struct hp_source *wrap(struct hp_source *inner, const struct hp_codec *co
     s->limits = inner->limits;
     s->inner = inner;
     s->file = inner->file;
+    s->origin = hp_source_position(inner);
     s->codec = codec;
     s->compression = !inner->compression && codec->compresses ? codec->name : inner->compression;
     start_codec(s);
@@ -128,7 +132,7 @@ static struct hp_source *wrap(struct hp_source *inner, const struct hp_codec *co
 
 static void fail_as_bomb(struct hp_source *s) {
     hp_within_limit(s->limits, HP_LIMIT_DECOMPRESSED, UINT64_MAX, &s->error);
-    hp_error_prefix(&s->error, "byte %" PRIu64, position(s->file));
+    hp_error_prefix(&s->error, "byte %" PRIu64, hp_source_position(s->file));
     s->is_bomb = true;
     fail(s);
 }
@@ -154,7 +158,7 @@ static bool proves_to_be_bomb(struct hp_source *s) {
 }
 
 static void check_expansion(struct hp_source *s) {
-    if (!s->codec->compresses || s->pulled / PLAUSIBLE_RATIO <= position(s->file))
+    if (!s->codec->compresses || s->pulled / HP_PLAUSIBLE_RATIO <= hp_source_position(s->file))
         return;
     if (s->pulled > s->limits->max[HP_LIMIT_DECOMPRESSED] ||
         (s->pulled > SUSPICIOUS_BYTES && s->beginning.len && proves_to_be_bomb(s)))
@@ -208,7 +212,7 @@ static size_t pull(struct hp_source *s, char *into, size_t room) {
 }
 
 static void make_room(struct hp_source *s, size_t wanted) {
-    if (s->start) {
+    if (s->start && !(s->remembers && s->pulled < REMEMBERED_BYTES)) {
         s->held.len -= s->start;
         memmove(s->held.at, s->held.at + s->start, s->held.len);
         s->start = 0;
@@ -233,7 +237,38 @@ struct hp_str hp_source_peek(struct hp_source *s, size_t wanted) {
     return (struct hp_str){s->held.at ? s->held.at + s->start : "", s->held.len - s->start};
 }
 
+bool hp_source_return(struct hp_source *s, uint64_t position) {
+    if (s->failed)
+        return false;
+    if (position >= s->pulled - s->held.len) {
+        s->start = s->held.len - (s->pulled - position);
+        return true;
+    }
+    if (s->inner ? !hp_source_return(s->inner, s->origin)
+                 : !s->borrows && lseek(s->fd, -(off_t)(s->pulled - position), SEEK_CUR) < 0)
+        return false;
+    s->pulled = s->inner ? 0 : position;
+    s->held.len = s->start = 0;
+    s->ended = false;
+    if (s->inner)
+        start_codec(s);
+    for (uint64_t left; (left = position - hp_source_position(s)) && hp_source_peek(s, 1).len;)
+        hp_source_skip(s, hp_str_head(hp_source_peek(s, 1), left).len);
+    return !s->failed;
+}
+
 // NOLINTEND(misc-no-recursion)
+
+void hp_source_remember(struct hp_source *s) {
+    s->remembers = !s->file->opened.st_size;
+}
+
+const struct hp_codec *hp_find_compression(struct hp_str head) {
+    for (size_t i = 0; codecs[i]->compresses; i++)
+        if (codecs[i]->matches(head))
+            return codecs[i];
+    return NULL;
+}
 
 static const struct hp_codec *find_codec(struct hp_source *s) {
     struct hp_str head = hp_source_peek(s, READ_BYTES);
@@ -247,7 +282,7 @@ static const struct hp_codec *find_codec(struct hp_source *s) {
 
 /* Keeps enough of the compressed data to tell whether it is a bomb. */
 static void keep_beginning(struct hp_source *s) {
-    uint64_t wanted = s->limits->max[HP_LIMIT_DECOMPRESSED] / PLAUSIBLE_RATIO;
+    uint64_t wanted = s->limits->max[HP_LIMIT_DECOMPRESSED] / HP_PLAUSIBLE_RATIO;
     if (s->codec->compresses && wanted <= WHOLE_FILE_BYTES)
         hp_buffer_add(&s->beginning, hp_str_head(hp_source_peek(s->inner, wanted), wanted));
 }
@@ -285,15 +320,60 @@ struct hp_source *hp_source_open(const char *path, const struct hp_limits *limit
     return NULL;
 }
 
+struct hp_extent hp_extent_part(struct hp_extent whole, uint64_t offset, uint64_t bytes) {
+    offset = offset < whole.bytes ? offset : whole.bytes;
+    whole.offset += offset;
+    whole.bytes = bytes < whole.bytes - offset ? bytes : whole.bytes - offset;
+    return whole;
+}
+
+struct hp_source *hp_source_of_extent(struct hp_extent extent, const struct hp_limits *limits) {
+    struct hp_source *s = HP_NEW(struct hp_source, 1);
+    s->limits = limits;
+    s->file = s;
+    s->extent = extent;
+    s->borrows = true;
+    s->fd = extent.fd;
+    s->opened.st_size = (off_t)extent.bytes;
+    if (extent.at) {
+        s->held = (hp_buffer){(char *)extent.at + extent.offset, extent.bytes, 0};
+        s->pulled = extent.bytes;
+        s->ended = true;
+    }
+    return s;
+}
+
+struct hp_source *hp_source_through(struct hp_source *inner, const struct hp_codec *codec) {
+    struct hp_source *s = wrap(inner, codec);
+    s->borrows = true;
+    keep_beginning(s);
+    return s;
+}
+
+bool hp_source_extent(const struct hp_source *s, struct hp_extent *extent) {
+    uint64_t position = hp_source_position(s), size = (uint64_t)s->opened.st_size;
+    if (s->ended) {
+        *extent = hp_extent_part(hp_extent_of(hp_buffer_str(&s->held)), s->start, UINT64_MAX);
+        return !s->failed;
+    }
+    if (s->inner || !size)
+        return false;
+    uint64_t before = s->borrows ? 0 : (uint64_t)lseek(s->fd, 0, SEEK_CUR) - s->pulled;
+    struct hp_extent whole = s->borrows ? s->extent : (struct hp_extent){NULL, s->fd, 0, size};
+    *extent = hp_extent_part(whole, before + position, UINT64_MAX);
+    return true;
+}
+
 void hp_source_free(struct hp_source *s) {
     for (struct hp_source *inner; s; s = inner) {
-        inner = s->inner;
+        inner = s->borrows ? NULL : s->inner;
         if (s->state)
             s->codec->stop(s->state);
-        if (!inner && s->fd >= 0)
+        if (!s->inner && !s->borrows && s->fd >= 0)
             close(s->fd);
         free(s->beginning.at);
-        free(s->held.at);
+        if (!s->extent.at)
+            free(s->held.at);
         free(s);
     }
 }

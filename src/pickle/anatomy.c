@@ -1,7 +1,24 @@
-/* The tables of a finished tree, and the tree as a profile. */
-#include "pickle/tree/tree.h"
+#include "pickle/anatomy.h"
 
 #include <inttypes.h>
+
+void hp_amounts_add(struct hp_amounts *to, const struct hp_amounts *more) {
+    to->count += more->count;
+    to->references += more->references;
+    to->bytes += more->bytes;
+    to->repeats += more->repeats;
+    to->repeat_bytes += more->repeat_bytes;
+    to->outer_repeat_bytes += more->outer_repeat_bytes;
+    to->magnitude |= more->magnitude;
+}
+
+struct hp_anatomy *hp_anatomy_new(void) {
+    struct hp_anatomy *a = HP_NEW(struct hp_anatomy, 1);
+    hp_names_init(&a->names);
+    hp_intern(&a->steps, hp_str(""));
+    HP_PUSH(a->nodes, {.parent = HP_NONE, .type = HP_T_FRAMING});
+    return a;
+}
 
 void hp_anatomy_free(struct hp_anatomy *a) {
     if (!a)
@@ -29,6 +46,17 @@ void hp_node_path(const struct hp_anatomy *a, uint32_t node, hp_buffer *out) {
     while (chain.len)
         hp_buffer_add(out, step_of(a, chain.at[--chain.len]));
     free(chain.at);
+}
+
+void hp_describe_node(const struct hp_anatomy *a, uint32_t node, hp_buffer *out) {
+    const struct hp_pickle_node *n = &a->nodes.at[node];
+    uint32_t module_len = a->names.types.at[n->type].module_len;
+    bool has_dtype = n->dtype && n->dtype != HP_NONE, has_shape = n->shape && n->shape != HP_NONE;
+    out->len = 0;
+    hp_buffer_add(out, hp_str_from(hp_type_name(&a->names, n->type), module_len + !!module_len));
+    if (has_dtype || has_shape)
+        hp_buffer_printf(out, " %s[%s]", has_dtype ? a->steps.strings.at[n->dtype].at : "",
+                         has_shape ? a->steps.strings.at[n->shape].at : "*");
 }
 
 uint32_t hp_node_child(const struct hp_anatomy *a, uint32_t node, const char *step, uint32_t type) {
@@ -118,39 +146,29 @@ static void list_globals(struct hp_anatomy *a) {
 }
 
 void hp_build_tables(struct hp_anatomy *a) {
+    for (size_t i = a->nodes.len; i--;) {
+        struct hp_pickle_node *node = &a->nodes.at[i];
+        node->total_bytes += node->own.bytes;
+        if (i)
+            a->nodes.at[node->parent].total_bytes += node->total_bytes;
+    }
     list_types(a);
     list_paths(a);
     list_globals(a);
 }
 
-void hp_add_byte_tree(const struct hp_anatomy *a, struct hp_loaded *loaded) {
-    struct hp_profile *p = hp_loaded_profile(
-        loaded, (struct hp_measure){.unit = "bytes", .method = HP_STORED, .evidence = HP_STACKS});
-    hp_node_id *ids = HP_NEW(hp_node_id, a->nodes.len);
-    for (uint32_t n = 1; n < a->nodes.len; n++) {
-        const struct hp_pickle_node *node = &a->nodes.at[n];
-        struct hp_function_key key = {.name = hp_add_string(p, hp_type_name(&a->names, node->type)),
-                                      .kind = HP_DATA};
-        struct hp_frame frame = {.function = hp_add_function(p, key),
-                                 .step = hp_add_string(p, step_of(a, n))};
-        ids[n] = hp_add_node(p, ids[node->parent], hp_add_frame(p, frame));
-        hp_add_sample(p, ids[n], (hp_weight)node->own.bytes);
-    }
-    free(ids);
-}
-
-void hp_warn_about_pickle(const struct hp_anatomy *a, const char *path, struct hp_loaded *loaded) {
+void hp_warn_about_pickle(const struct hp_anatomy *a, const char *path, hp_warnings *warnings) {
     if (a->trailing_bytes)
-        hp_warn(&loaded->warnings, "trailing-data",
+        hp_warn(warnings, "trailing-data",
                 "%s: the last %" PRIu64 " bytes are not a pickle; they are listed as (other data)",
                 path, a->trailing_bytes);
     if (a->unread_members)
-        hp_warn(&loaded->warnings, "partial",
+        hp_warn(warnings, "partial",
                 "%s: only the archive's first member was read; %" PRIu64
                 " more are listed as (other data)",
                 path, a->unread_members);
     if (a->buffers || a->persistent_ids)
-        hp_warn(&loaded->warnings, "external-data",
+        hp_warn(warnings, "external-data",
                 "%s: refers to data kept outside the file, which is not counted (out-of-band "
                 "buffers: %" PRIu64 ", persistent ids: %" PRIu64 ")",
                 path, a->buffers, a->persistent_ids);

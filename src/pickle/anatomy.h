@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/limits.h"
-#include "model/loaded.h"
+#include "base/warning.h"
 #include "pickle/names.h"
 #include "pickle/opcode.h"
 
@@ -27,7 +27,8 @@ struct hp_pickle_node {
     uint32_t step; /* in `steps`: "$", ".items", "[*]" */
     struct hp_amounts own;
     uint64_t total_bytes;
-    uint32_t example; /* in `steps`: one of the repeated strings, or 0 */
+    uint32_t example;      /* in `steps`: one of the repeated strings, or 0 */
+    uint32_t dtype, shape; /* of arrays, in `steps`; 0 for other values, HP_NONE if they differ */
 };
 
 struct hp_type_row {
@@ -52,12 +53,21 @@ enum hp_finding_kind {
     HP_RISKY_GLOBAL,
 };
 
+/* Whether equal objects may become one, from the safest case to the least safe. */
+enum hp_sharing {
+    HP_IMMUTABLE_VALUES,
+    HP_OWN_CLASS,       /* if nothing changes them */
+    HP_MUTABLE_VALUES,  /* only once they are made immutable */
+    HP_LIBRARY_OBJECTS, /* never: the library may change them */
+};
+
 struct hp_finding {
     enum hp_finding_kind kind;
-    uint64_t count, bytes; /* of the values concerned */
-    uint64_t saves_bytes;  /* an estimate; findings can overlap */
-    uint32_t node;         /* where most of it is, or 0 */
-    uint32_t global;       /* HP_RISKY_GLOBAL: which */
+    enum hp_sharing sharing; /* HP_REPEATED_OBJECTS */
+    uint64_t count, bytes;   /* of the values concerned */
+    uint64_t saves_bytes;    /* an estimate; findings can overlap */
+    uint32_t node;           /* where most of it is, or 0 */
+    uint32_t global;         /* HP_RISKY_GLOBAL: which */
 };
 
 /* What would make the interpreter's own unpickler slow, large or unsafe; see pickle/vet.h. */
@@ -69,12 +79,14 @@ struct hp_anatomy {
     const char *container; /* "joblib", "npy", "torch-zip", "torch-legacy", "zip" or NULL */
     uint64_t bytes, streams, opcodes;
     unsigned protocol, oldest_protocol;
+    uint64_t old_streams;        /* whose protocol is old although their writer had a choice */
     uint64_t old_protocol_bytes; /* what protocol 4 or 5 would save */
     uint64_t buffers, persistent_ids;
     uint64_t trailing_bytes; /* after the last pickle, and not one themselves */
     uint64_t unread_members; /* of a zip archive */
     bool python2;            /* has Python 2's 8-bit strings */
     bool shares_memo;        /* later pickles refer to objects of earlier ones */
+    bool padded;             /* the trailing bytes are as in a shelf, with further pickles */
     bool repeats_missed;     /* too many distinct values to remember them all */
     uint64_t depth;
     struct hp_hazard memo_index, key_size, extension;
@@ -90,17 +102,18 @@ struct hp_anatomy {
     HP_VEC(struct hp_finding) findings;
 };
 
-/* Judges the start of a file: a pickle, or a container of one. */
-enum hp_likeness hp_pickle_likeness(struct hp_str head);
-
-/* NULL on failure, with the byte offset and the opcode in the error. Keeps nothing of `data`.
- * With `jobs` above 1 it may use a second thread; the result is the same. */
-struct hp_anatomy *hp_dissect(struct hp_str data, const struct hp_limits *limits, unsigned jobs,
-                              struct hp_error *err);
+/* Starts with node 0 alone. */
+struct hp_anatomy *hp_anatomy_new(void);
 void hp_anatomy_free(struct hp_anatomy *a);
+
+/* Once the nodes are complete: gives them their totals, and lists types, paths and globals. */
+void hp_build_tables(struct hp_anatomy *a);
 
 /* Sets `out` to the node's path, such as "$.items[*].name". */
 void hp_node_path(const struct hp_anatomy *a, uint32_t node, hp_buffer *out);
+
+/* Sets `out` to its class without the module, and for arrays such as "float64[20, 300]". */
+void hp_describe_node(const struct hp_anatomy *a, uint32_t node, hp_buffer *out);
 
 /* The child of that step and type, or HP_NONE. */
 uint32_t hp_node_child(const struct hp_anatomy *a, uint32_t node, const char *step, uint32_t type);
@@ -108,15 +121,7 @@ uint32_t hp_node_child(const struct hp_anatomy *a, uint32_t node, const char *st
 /* True when the node lies within a value of that type. */
 bool hp_node_is_within(const struct hp_anatomy *a, uint32_t node, uint32_t type);
 
-const char *hp_finding_id(enum hp_finding_kind kind);
-
-/* Bytes per item in the smallest array that holds a node's numbers; 0 when none does. */
-unsigned hp_packed_width(const struct hp_pickle_node *node);
-
-/* Adds the byte tree to the set, as a profile in bytes. */
-void hp_add_byte_tree(const struct hp_anatomy *a, struct hp_loaded *loaded);
-
 /* Warns about bytes that the tree cannot explain, or that are not in the file. */
-void hp_warn_about_pickle(const struct hp_anatomy *a, const char *path, struct hp_loaded *loaded);
+void hp_warn_about_pickle(const struct hp_anatomy *a, const char *path, hp_warnings *warnings);
 
 #endif

@@ -1,5 +1,7 @@
-/* Looks in a finished tree for what would make the pickle smaller, faster or safer. */
-#include "pickle/tree/tree.h"
+#include "pickle/findings.h"
+
+#include "pickle/sharing.h"
+#include "pickle/tree/value.h"
 
 enum {
     /* A saving is worth a mention from this many bytes, and this part of the file. */
@@ -50,17 +52,20 @@ static int compare_findings(const void *left, const void *right) {
 
 /* One finding for strings, and one for each of the main types that repeat in their own right
  * rather than as parts of something repeated. */
-static void find_repeats(struct hp_anatomy *a) {
+static void find_repeats(struct hp_anatomy *a, const struct hp_node_sharing *judged) {
     struct hp_finding *by_type = HP_NEW(struct hp_finding, a->names.types.len);
     uint64_t *outer_bytes = HP_NEW(uint64_t, a->names.types.len);
     for (uint32_t n = 1; n < a->nodes.len; n++) {
         const struct hp_amounts *own = &a->nodes.at[n].own;
+        if (!own->repeats || judged[n].is_internal)
+            continue;
         uint32_t type = a->nodes.at[n].type == HP_T_BYTES ? HP_T_STR : a->nodes.at[n].type;
         by_type[type].kind = type == HP_T_STR ? HP_REPEATED_STRINGS : HP_REPEATED_OBJECTS;
         outer_bytes[type] += type == HP_T_STR ? own->repeat_bytes : own->outer_repeat_bytes;
-        if (own->repeats)
-            include(a, &by_type[type], n, own->repeats,
-                    hp_node_is_within(a, n, type) ? own->outer_repeat_bytes : own->repeat_bytes);
+        include(a, &by_type[type], n, own->repeats,
+                hp_node_is_within(a, n, type) ? own->outer_repeat_bytes : own->repeat_bytes);
+        if (judged[n].sharing > by_type[type].sharing)
+            by_type[type].sharing = judged[n].sharing;
     }
     for (size_t type = 0; type < a->names.types.len; type++)
         if (type != HP_T_STR && is_worthwhile(a, outer_bytes[type]))
@@ -90,7 +95,7 @@ static bool is_item(const struct hp_anatomy *a, const struct hp_pickle_node *nod
            hp_str_is(a->steps.strings.at[node->step], "[*]");
 }
 
-static void find_number_lists(struct hp_anatomy *a) {
+static void find_number_lists(struct hp_anatomy *a, const struct hp_node_sharing *judged) {
     uint64_t *others = HP_NEW(uint64_t, a->nodes.len);
     for (uint32_t n = 1; n < a->nodes.len; n++) {
         const struct hp_pickle_node *node = &a->nodes.at[n];
@@ -100,8 +105,8 @@ static void find_number_lists(struct hp_anatomy *a) {
     for (uint32_t n = 1; n < a->nodes.len; n++) {
         const struct hp_pickle_node *node = &a->nodes.at[n];
         uint64_t lists = a->nodes.at[node->parent].own.count, count = node->own.count;
-        if (hp_packed_width(node) && is_item(a, node) && count >= lists * LONG_LIST &&
-            others[node->parent] <= count / LEAST_PART)
+        if (!judged[n].is_internal && hp_packed_width(node) && is_item(a, node) &&
+            count >= lists * LONG_LIST && others[node->parent] <= count / LEAST_PART)
             include(a, &finding, n, count,
                     excess(node->own.bytes,
                            count * hp_packed_width(node) + lists * ARRAY_HEADER_BYTES));
@@ -143,14 +148,15 @@ static void find_code(struct hp_anatomy *a) {
 }
 
 void hp_find_savings(struct hp_anatomy *a) {
-    find_repeats(a);
-    find_number_lists(a);
+    struct hp_node_sharing *judged = hp_judge_sharing(a);
+    find_repeats(a, judged);
+    find_number_lists(a, judged);
+    free(judged);
     find_numpy_scalars(a);
     find_code(a);
-    /* numpy and torch choose the protocol themselves, and torch's safe loader needs protocol 2. */
-    if (a->oldest_protocol < 4 && !(a->container && hp_glob("npy|torch*", hp_str(a->container))))
+    if (a->old_streams)
         HP_PUSH(a->findings, {.kind = HP_OLD_PROTOCOL,
-                              .count = a->streams,
+                              .count = a->old_streams,
                               .bytes = a->bytes,
                               .saves_bytes = a->old_protocol_bytes});
     for (uint32_t id = 0; id < a->names.globals.len; id++) {

@@ -2,6 +2,7 @@
 #ifndef HP_PICKLE_LINK_H
 #define HP_PICKLE_LINK_H
 
+#include "model/profile.h"
 #include "pickle/anatomy.h"
 
 struct hp_link {

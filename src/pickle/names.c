@@ -7,6 +7,8 @@
 /* Longer names are cut: no real one comes near, and each is matched against every rule. */
 enum { LONGEST_NAME = 300 };
 
+enum { WIDEST_NUMBER = 32 }; /* in bytes: complex256 */
+
 static const char *const builtin_names[HP_BUILTIN_TYPE_COUNT] = {"NoneType",
                                                                  "bool",
                                                                  "int",
@@ -24,6 +26,7 @@ static const char *const builtin_names[HP_BUILTIN_TYPE_COUNT] = {"NoneType",
                                                                  "type",
                                                                  "numpy.ndarray",
                                                                  "numpy.dtype",
+                                                                 "pandas.BlockManager",
                                                                  "(global)",
                                                                  "(persistent id)",
                                                                  "(out-of-band buffer)",
@@ -32,8 +35,8 @@ static const char *const builtin_names[HP_BUILTIN_TYPE_COUNT] = {"NoneType",
                                                                  "(other data)"};
 
 static const char opaque_types[] =
-    "bytes|bytearray|complex|code|range|slice|array.array|datetime.*|decimal.Decimal|re.Pattern|"
-    "uuid.UUID|numpy.ndarray|numpy.matrix|numpy.dtype|torch.Tensor|torch.*Storage";
+    "complex|range|slice|array.array|datetime.*|decimal.Decimal|re.Pattern|"
+    "uuid.UUID|numpy.matrix|torch.Tensor|torch.*Storage|pyarrow.Buffer";
 
 /* Functions that rebuild objects. `type` names the result where the arguments do not. */
 static const struct {
@@ -47,11 +50,23 @@ static const struct {
     {"re._compile", HP_MAKES_INSTANCE, "re.Pattern"},
     {"numpy.dtype", HP_MAKES_DTYPE, "numpy.dtype"},
     {"numpy.*core.multiarray.scalar", HP_MAKES_SCALAR, "numpy.generic"},
-    {"numpy.*core.numeric._frombuffer", HP_MAKES_INSTANCE, "numpy.ndarray"},
+    {"numpy.*core.numeric._frombuffer", HP_MAKES_ARRAY, "numpy.ndarray"},
+    {"numpy.*._convert_to_stringdtype_kwargs", HP_MAKES_STRING_DTYPE, "numpy.dtype"},
+    {"django.db.models.base.model_unpickle", HP_MAKES_MODEL, NULL},
+    {"zoneinfo.ZoneInfo._unpickle", HP_MAKES_INSTANCE, "zoneinfo.ZoneInfo"},
+    {"pytz._p|pytz._UTC", HP_MAKES_INSTANCE, "pytz.timezone"},
+    {"pyarrow.lib._restore_array", HP_MAKES_INSTANCE, "pyarrow.Array"},
+    {"pyarrow.lib.chunked_array", HP_MAKES_INSTANCE, "pyarrow.ChunkedArray"},
+    {"pyarrow.lib._reconstruct_table", HP_MAKES_INSTANCE, "pyarrow.Table"},
+    {"pyarrow.lib.py_buffer", HP_MAKES_INSTANCE, "pyarrow.Buffer"},
+    {"pandas.core.internals*BlockManager", HP_MAKES_MANAGER, NULL},
+    {"pandas._libs.tslibs.timedeltas._timedelta_unpickle", HP_MAKES_INSTANCE, "pandas.Timedelta"},
     {"*joblib.numpy_pickle.NumpyArrayWrapper", HP_MAKES_INLINE_ARRAY, "numpy.ndarray"},
     {"pandas._libs.internals._unpickle_block", HP_MAKES_INSTANCE,
      "pandas.core.internals.blocks.Block"},
     {"pandas._libs.tslibs.timestamps._unpickle_timestamp", HP_MAKES_INSTANCE, "pandas.Timestamp"},
+    {"torch._utils._rebuild_tensor|torch._utils._rebuild_tensor_v*", HP_MAKES_TENSOR,
+     "torch.Tensor"},
     {"torch._utils._rebuild_*tensor*", HP_MAKES_INSTANCE, "torch.Tensor"},
     {"torch._utils._rebuild_parameter*", HP_MAKES_INSTANCE, "torch.nn.Parameter"},
     {"torch.storage._load_from_bytes", HP_MAKES_INSTANCE, "torch.UntypedStorage"},
@@ -131,6 +146,12 @@ static struct hp_str join(hp_buffer *out, struct hp_str module, struct hp_str na
     return hp_buffer_str(out);
 }
 
+static unsigned traits_of(struct hp_str type) {
+    if (!hp_glob(opaque_types, type))
+        return 0;
+    return HP_OPAQUE | (hp_str_is(type, "torch.Tensor") ? HP_SHAPED : 0);
+}
+
 uint32_t hp_type_id(struct hp_names_table *names, struct hp_str module, struct hp_str name) {
     hp_buffer full = {0};
     module = hp_str_head(module, hp_str_is(module, "builtins") ? 0 : LONGEST_NAME);
@@ -140,24 +161,34 @@ uint32_t hp_type_id(struct hp_names_table *names, struct hp_str module, struct h
         id = HP_T_UNKNOWN;
     } else if (id == HP_NONE) {
         id = hp_intern(&names->type_names, text);
-        HP_PUSH(names->types, {.traits = hp_glob(opaque_types, text) ? HP_OPAQUE : 0,
-                               .module_len = (uint32_t)module.len});
+        HP_PUSH(names->types, {.traits = traits_of(text), .module_len = (uint32_t)module.len});
     }
     free(full.at);
     return id;
 }
 
-uint32_t hp_scalar_type_id(struct hp_names_table *names, char kind, uint64_t item_bytes) {
-    static const char kinds[] = "iufcbMm";
-    static const char *const words[] = {"int",  "uint",       "float",      "complex",
-                                        "bool", "datetime64", "timedelta64"};
-    const char *found = kind && item_bytes <= 32 ? strchr(kinds, kind) : NULL;
-    const char *word = found ? words[found - kinds] : kind == 'U' ? "str_" : "generic";
-    char name[32];
-    if (found && strchr("iufc", kind))
-        snprintf(name, sizeof name, "numpy.%s%u", word, (unsigned)item_bytes * 8);
+struct hp_dtype_name hp_dtype_name(char kind, uint64_t item_bytes) {
+    static const char kinds[] = "iufcbMmUTSO";
+    static const char *const words[] = {"int",  "uint",       "float",       "complex",
+                                        "bool", "datetime64", "timedelta64", "str",
+                                        "str",  "bytes",      "object"};
+    const char *found = kind ? strchr(kinds, kind) : NULL;
+    const char *word = found ? words[found - kinds] : "record";
+    struct hp_dtype_name name;
+    if (found && strchr("iufc", kind) && item_bytes <= WIDEST_NUMBER)
+        snprintf(name.at, sizeof name.at, "%s%u", word, (unsigned)item_bytes * 8);
     else
-        snprintf(name, sizeof name, "numpy.%s", word);
+        snprintf(name.at, sizeof name.at, "%s", word);
+    return name;
+}
+
+uint32_t hp_scalar_type_id(struct hp_names_table *names, char kind, uint64_t item_bytes) {
+    bool found = kind && item_bytes <= WIDEST_NUMBER && strchr("iufcbMm", kind);
+    char name[32];
+    snprintf(name, sizeof name, "numpy.%s",
+             found         ? hp_dtype_name(kind, item_bytes).at
+             : kind == 'U' ? "str_"
+                           : "generic");
     uint32_t id = hp_type_id(names, hp_str(""), hp_str(name));
     if (id != HP_T_UNKNOWN)
         names->types.at[id] =
@@ -195,6 +226,8 @@ static struct hp_pickle_global describe(struct hp_names_table *names, struct hp_
     }
     global.type =
         type ? hp_type_id(names, hp_str(""), hp_str(type)) : hp_type_id(names, module, name);
+    if (global.maker == HP_MAKES_MANAGER && global.type != HP_T_UNKNOWN)
+        names->types.at[global.type].traits |= HP_MANAGER;
     free(buffer.at);
     return global;
 }
@@ -210,8 +243,14 @@ uint32_t hp_global_id(struct hp_names_table *names, struct hp_str module, struct
 
 void hp_names_init(struct hp_names_table *names) {
     *names = (struct hp_names_table){0};
-    for (size_t i = 0; i < HP_BUILTIN_TYPE_COUNT; i++)
-        hp_type_id(names, hp_str(""), hp_str(builtin_names[i]));
+    for (uint32_t type = 0; type < HP_BUILTIN_TYPE_COUNT; type++) {
+        bool opaque =
+            type == HP_T_BYTES || type == HP_T_BYTEARRAY || type == HP_T_CODE || type == HP_T_DTYPE;
+        hp_intern(&names->type_names, hp_str(builtin_names[type]));
+        HP_PUSH(names->types, {.traits = type == HP_T_ARRAY ? HP_OPAQUE | HP_SHAPED
+                                         : opaque           ? HP_OPAQUE
+                                                            : 0});
+    }
 }
 
 void hp_names_free(struct hp_names_table *names) {

@@ -23,6 +23,7 @@ enum hp_builtin_type {
     HP_T_CLASS,    /* the same */
     HP_T_ARRAY,
     HP_T_DTYPE,
+    HP_T_MANAGER, /* pandas', once its parts have names */
     HP_T_GLOBAL,
     HP_T_PERSISTENT,
     HP_T_BUFFER,
@@ -40,6 +41,9 @@ enum hp_type_trait {
     HP_REDUCED = 4,  /* some instance is made by a call, as __reduce__ asks */
     HP_STATEFUL = 8, /* some instance is given a state */
     HP_REBUILT = 16, /* some instance is made by copyreg._reconstructor */
+    HP_MODEL = 32,   /* Django's, whose arguments only name its class */
+    HP_MANAGER = 64, /* pandas' */
+    HP_SHAPED = 128, /* an array or a tensor */
 };
 
 struct hp_pickle_type {
@@ -56,7 +60,12 @@ enum hp_maker {
     HP_MAKES_NAMED,     /* the type that its first argument spells */
     HP_MAKES_CLASS,     /* a class that its second argument names */
     HP_MAKES_ATTRIBUTE, /* getattr */
+    HP_MAKES_MODEL,
+    HP_MAKES_MANAGER,
+    HP_MAKES_ARRAY,  /* from its data, dtype and shape */
+    HP_MAKES_TENSOR, /* from its storage, offset and shape */
     HP_MAKES_DTYPE,
+    HP_MAKES_STRING_DTYPE,
     HP_MAKES_SCALAR,      /* a numpy scalar of its first argument's dtype */
     HP_MAKES_BYTES,       /* protocol 2's way to write bytes */
     HP_MAKES_INLINE_ARRAY /* joblib's wrapper, which the array's data follows */
@@ -81,6 +90,13 @@ void hp_names_free(struct hp_names_table *names);
 /* Each finds its item or adds it. The module may be empty. */
 uint32_t hp_type_id(struct hp_names_table *names, struct hp_str module, struct hp_str name);
 uint32_t hp_global_id(struct hp_names_table *names, struct hp_str module, struct hp_str name);
+
+/* Such as "float64", for the dtype "f8". */
+struct hp_dtype_name {
+    char at[24];
+};
+
+struct hp_dtype_name hp_dtype_name(char kind, uint64_t item_bytes);
 
 /* Such as numpy.float64, for the dtype "f8". */
 uint32_t hp_scalar_type_id(struct hp_names_table *names, char kind, uint64_t item_bytes);

@@ -22,6 +22,16 @@ const char *hp_after_lines(const char *at, const char *end, size_t count) {
     return at;
 }
 
+enum hp_layout hp_opcode_layout(unsigned char code, size_t *width) {
+    *width = opcodes[code].width;
+    return opcodes[code].layout;
+}
+
+bool hp_cut_short(struct hp_error *err, enum hp_opcode code, uint64_t needed, uint64_t left) {
+    return hp_fail(err, "opcode %s needs %" PRIu64 " bytes, %" PRIu64 " remain (truncated copy?)",
+                   opcodes[code].name, needed, left);
+}
+
 bool hp_next_op(struct hp_cursor *c, struct hp_op *op, struct hp_error *err) {
     *op = (struct hp_op){.offset = hp_cursor_offset(c), .text = {"", 0}};
     uint64_t code;
@@ -37,67 +47,8 @@ bool hp_next_op(struct hp_cursor *c, struct hp_op *op, struct hp_error *err) {
     }
     if (opcodes[code].layout == HP_LINES_OF_TEXT)
         return hp_fail(err, "opcode %s has no end of line (truncated copy?)", name);
-    return hp_fail(err, "opcode %s needs %" PRIu64 " bytes, %zu remain (truncated copy?)", name,
-                   op->number ? op->number : opcodes[code].width, hp_cursor_left(c));
-}
-
-struct hp_str hp_literal_at(struct hp_str data, uint64_t offset, size_t max_bytes) {
-    struct hp_str rest = hp_str_from(data, offset + 1);
-    unsigned char code = (unsigned char)data.at[offset];
-    if (opcodes[code].layout == HP_COUNTED) {
-        struct hp_cursor c = hp_cursor(rest);
-        struct hp_op op = {.text = {"", 0}};
-        hp_take_argument(&c, HP_COUNTED, opcodes[code].width, &op);
-        return hp_str_head(op.text, max_bytes);
-    }
-    /* Never the whole of a long line: it can be referred to any number of times. */
-    rest = hp_str_head(hp_str_from(rest, code == HP_OP_STRING), max_bytes);
-    size_t searched = rest.len;
-    struct hp_str line = hp_str_field(&rest, '\n');
-    line.len -= code == HP_OP_STRING && line.len && line.len < searched;
-    return line;
-}
-
-/* Takes an escape such as \x41 or \u2603 off `rest`, if one is there. */
-static bool take_hex_escape(struct hp_str *rest, const char *prefix, size_t digits,
-                            uint32_t *value) {
-    char hex[9] = {0};
-    if (!hp_str_starts(*rest, prefix) || rest->len < digits + 2)
-        return false;
-    memcpy(hex, rest->at + 2, digits);
-    if (strspn(hex, "0123456789abcdefABCDEF") != digits)
-        return false;
-    *value = (uint32_t)strtoul(hex, NULL, 16);
-    *rest = hp_str_from(*rest, digits + 2);
-    return true;
-}
-
-static void add_unescaped(hp_buffer *out, struct hp_str *rest, bool unicode) {
-    uint32_t value = (unsigned char)rest->at[0];
-    bool escape =
-        unicode ? take_hex_escape(rest, "\\u", 4, &value) || take_hex_escape(rest, "\\U", 8, &value)
-                : take_hex_escape(rest, "\\x", 2, &value);
-    if (!escape)
-        *rest = hp_str_from(*rest, 1);
-    if (unicode)
-        hp_utf8_add(out, value <= 0x10ffff ? value : HP_REPLACEMENT_CHARACTER);
-    else
-        hp_buffer_add(out, (struct hp_str){&(char){(char)value}, 1});
-}
-
-void hp_add_literal(hp_buffer *out, struct hp_str data, uint64_t offset, size_t max_bytes) {
-    struct hp_str whole = hp_literal_at(data, offset, max_bytes + 2);
-    struct hp_str text = hp_str_head(whole, max_bytes);
-    while (text.len && text.len < whole.len && (whole.at[text.len] & 0xc0) == 0x80)
-        text.len--;
-    bool cut = text.len < whole.len;
-    char code = data.at[offset];
-    if (code != HP_OP_STRING && code != HP_OP_UNICODE)
-        hp_buffer_add(out, text);
-    else
-        while (text.len)
-            add_unescaped(out, &text, code == HP_OP_UNICODE);
-    hp_buffer_add(out, hp_str(cut ? "..." : ""));
+    return hp_cut_short(err, op->code, op->number ? op->number : opcodes[code].width,
+                        hp_cursor_left(c));
 }
 
 bool hp_is_pickled_utf8(struct hp_str text) {
@@ -114,7 +65,7 @@ bool hp_is_pickled_utf8(struct hp_str text) {
     return true;
 }
 
-static bool is_dotted_name(struct hp_str lines) {
+bool hp_is_dotted_name(struct hp_str lines) {
     for (size_t i = 0; i < lines.len; i++)
         if (lines.at[i] > 0 && lines.at[i] < 'A' && !hp_is_digit(lines.at[i]) &&
             !strchr(".\n\r<>", lines.at[i]))
@@ -137,7 +88,7 @@ static bool has_plausible_argument(const struct hp_op *op) {
         return text.len >= 2 && (text.at[0] == '\'' || text.at[0] == '"');
     case HP_OP_GLOBAL:
     case HP_OP_INST:
-        return is_dotted_name(text);
+        return hp_is_dotted_name(text);
     default:
         return true;
     }
@@ -181,4 +132,26 @@ enum hp_likeness hp_opcodes_likeness(struct hp_str head) {
                        op.number && op.number < 1U << 27;
     return has_memo || long_string || (count >= CONVINCING_OPCODES && !is_text) ? HP_LIKE_PICKLE
                                                                                 : HP_UNLIKE_PICKLE;
+}
+
+bool hp_starts_firmly(struct hp_str head) {
+    enum { CONVINCING_OPCODES = 12, PLAUSIBLE_BITS = 40 };
+    if (head.len < 4 || hp_opcodes_likeness(head) != HP_SURELY_PICKLE)
+        return false;
+    if ((unsigned char)head.at[0] != HP_OP_PROTO)
+        return hp_glob("(dp*|(lp*|c*\n*\np*|]q*|}q*", hp_str_head(head, UINT8_MAX));
+    struct hp_cursor c = hp_cursor(head);
+    struct hp_op op;
+    struct hp_error ignored;
+    for (size_t count = 0; count < CONVINCING_OPCODES; count++) {
+        size_t width;
+        if (!hp_next_op(&c, &op, &ignored))
+            return hp_opcode_layout((unsigned char)op.code, &width) == HP_COUNTED && width >= 4 &&
+                   op.number && op.number >> (width == 4 ? 31 : PLAUSIBLE_BITS) == 0;
+        if (op.code == HP_OP_FRAME)
+            return count == 1 && op.number >> PLAUSIBLE_BITS == 0;
+        if (op.code == HP_OP_STOP)
+            return count > 1;
+    }
+    return true;
 }

@@ -129,11 +129,13 @@ bool hp_next_op(struct hp_cursor *c, struct hp_op *op, struct hp_error *err);
 /* NULL for a byte that is no opcode. */
 const char *hp_opcode_name(unsigned char code);
 
-/* The start of the string opcode at `offset`, which must be whole: as stored, without quotes. */
-struct hp_str hp_literal_at(struct hp_str data, uint64_t offset, size_t max_bytes);
+enum hp_layout hp_opcode_layout(unsigned char code, size_t *width);
 
-/* Appends the same with protocol 0's escapes undone. */
-void hp_add_literal(hp_buffer *out, struct hp_str data, uint64_t offset, size_t max_bytes);
+/* Says that the data ends within an opcode. Always false. */
+bool hp_cut_short(struct hp_error *err, enum hp_opcode code, uint64_t needed, uint64_t left);
+
+/* True for what could name a module or a class. */
+bool hp_is_dotted_name(struct hp_str lines);
 
 /* True for what Python writes as UTF-8, which may hold lone surrogates. */
 bool hp_is_pickled_utf8(struct hp_str text);
@@ -142,5 +144,8 @@ enum hp_likeness { HP_UNLIKE_PICKLE, HP_LIKE_PICKLE, HP_SURELY_PICKLE };
 
 /* Judges by the first opcodes, since protocols 0 and 1 have no signature. */
 enum hp_likeness hp_opcodes_likeness(struct hp_str head);
+
+/* A stricter test, for a search: what passes is hardly ever random bytes or prose. */
+bool hp_starts_firmly(struct hp_str head);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/intern.h"
+#include "store/place.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -49,9 +50,13 @@ static bool visit(struct walk *w, const char *path, struct hp_error *err) {
         return hp_fail(err, "%s: %s", path, strerror(errno));
     if (!first_visit(w, &status))
         return true;
-    if (S_ISDIR(status.st_mode))
+    if (S_ISDIR(status.st_mode) && !hp_is_store_path(path))
         return enter(w, path, err);
-    if (S_ISREG(status.st_mode))
+    if (hp_is_store_companion(path))
+        return true;
+    if (S_ISDIR(status.st_mode))
+        HP_PUSH(*w->files, {hp_str_copy(hp_str(path)), 0});
+    else if (S_ISREG(status.st_mode))
         HP_PUSH(*w->files, {hp_str_copy(hp_str(path)), (uint64_t)status.st_size});
     else
         hp_warn(w->warnings, "skipped-file", "%s: not a regular file", path);

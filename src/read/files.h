@@ -6,7 +6,7 @@
 
 struct hp_file {
     char *path;
-    uint64_t bytes; /* 0 for a pipe */
+    uint64_t bytes; /* 0 for a pipe, and for a folder that is one store */
 };
 
 typedef HP_VEC(struct hp_file) hp_files;

@@ -76,17 +76,20 @@ static bool run_reader(const struct hp_reader *reader, struct hp_reading *in,
 static bool load_file(const struct loading *all, const char *path, struct hp_loaded *loaded,
                       struct hp_error *err) {
     const struct hp_load_options *options = all->options;
+    bool is_store;
     struct hp_reading in = {
         .path = shown_name(path),
-        .source = hp_source_open(path, &options->limits, err),
+        .source = hp_open_input(path, &options->limits, &is_store, err),
+        .store = &options->store,
         .limits = &options->limits,
         .jobs = all->jobs_per_file,
         .only_python = options->loader == HP_LOADER_PYTHON,
     };
     in.prefer_python =
         in.only_python || (options->loader == HP_LOADER_AUTO && all->files->len < BULK_FILES);
-    const struct hp_reader *reader =
-        in.source ? choose_reader(in.source, options->format, err) : NULL;
+    const struct hp_reader *reader = is_store    ? hp_reader_named("pickle")
+                                     : in.source ? choose_reader(in.source, options->format, err)
+                                                 : NULL;
     bool ok = reader && run_reader(reader, &in, loaded, err);
     if (ok) {
         HP_PUSH(loaded->inputs, {hp_str_copy(hp_str(path)), in.format, in.loader});

@@ -13,6 +13,7 @@ struct hp_load_options {
     unsigned jobs; /* 0 for all cores */
     bool skip_bad;
     struct hp_limits limits;
+    struct hp_store_options store;
 };
 
 /* The profiles are left unfinished. The result is the same for any number of jobs. */

@@ -1,29 +1,33 @@
-/* Any pickle. One that holds a profile is read as that profile; any other becomes a tree of its
- * bytes, with types for functions. See pickle/opcode.h for a sample. */
+/* Any pickle, or a store of them. One that is a profile is read as that profile; the others become
+ * a tree of their bytes, with types for functions. See pickle/opcode.h for a sample. */
 #include "pickle/vet.h"
 #include "read/pickle_profile.h"
+#include "store/profile.h"
 
 static enum hp_match probe(struct hp_str head) {
-    enum hp_likeness likeness = hp_pickle_likeness(head);
+    enum hp_likeness likeness = hp_store_likeness(head);
     return likeness == HP_SURELY_PICKLE ? HP_YES : likeness == HP_LIKE_PICKLE ? HP_MAYBE : HP_NO;
 }
 
 static bool read_input(struct hp_reading *in, struct hp_error *err) {
-    struct hp_str data = hp_source_rest(in->source);
-    struct hp_anatomy *a =
-        hp_source_ok(in->source, err) ? hp_dissect(data, in->limits, in->jobs, err) : NULL;
-    if (!a)
+    struct hp_store_request request = {.path = in->path,
+                                       .source = in->source,
+                                       .options = in->store,
+                                       .limits = in->limits,
+                                       .jobs = in->jobs,
+                                       .keeping = HP_KEEP_PARTS | HP_KEEP_PROFILE};
+    struct hp_store *store = hp_read_store(&request, &in->loaded->warnings, err);
+    if (!store)
         return false;
-    const char *format = hp_pickled_profile_format(a);
+    const char *format = store->kind ? NULL : hp_pickled_profile_format(store->whole);
     bool ok = true;
     if (format) {
         in->format = format;
-        ok = hp_read_pickled_profile(in, data, a, err);
+        ok = hp_read_pickled_profile(in, hp_buffer_str(&store->data), store->whole, err);
     } else {
-        hp_add_byte_tree(a, in->loaded);
+        hp_add_store(store, in->loaded);
     }
-    hp_warn_about_pickle(a, in->path, in->loaded);
-    hp_anatomy_free(a);
+    hp_store_free(store);
     return ok;
 }
 

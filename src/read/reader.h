@@ -4,12 +4,14 @@
 
 #include "io/source.h"
 #include "model/loaded.h"
+#include "store/store.h"
 
 struct hp_reading {
     const char *path;
     struct hp_source *source;
     struct hp_loaded *loaded; /* receives profiles and warnings */
     const struct hp_limits *limits;
+    const struct hp_store_options *store;
     unsigned jobs;      /* threads that this reader may use */
     bool prefer_python; /* use the interpreter where there is a choice */
     bool only_python;   /* and fail where it cannot do the work */

@@ -4,10 +4,10 @@
 #include "cli/output.h"
 #include "cli/programs.h"
 #include "model/path.h"
-#include "pickle/anatomy.h"
 #include "read/formats.h"
 #include "read/pstats/file.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 enum { USUAL_TIMEOUT_SECONDS = 300 };
@@ -54,24 +54,51 @@ static bool run_child(const struct cli_args *args, struct hp_str data, const str
     return ok;
 }
 
+static struct hp_store *read_value(const struct cli_args *args, const char *path,
+                                   struct hp_error *err) {
+    bool is_store;
+    struct hp_source *source = hp_open_input(path, &args->load.limits, &is_store, err);
+    if (!source)
+        return NULL;
+    const struct hp_reader *reader =
+        hp_detect_reader(hp_str_head(hp_source_peek(source, HP_PROBE_BYTES), HP_PROBE_BYTES));
+    struct hp_store_request request = {path,
+                                       source,
+                                       &args->load.store,
+                                       &args->load.limits,
+                                       .jobs = 1,
+                                       .keeping = HP_KEEP_DATA,
+                                       .detailed = 1};
+    hp_warnings ignored = {0};
+    struct hp_store *store = hp_read_store(&request, &ignored, err);
+    if (!store && !is_store && reader && reader != hp_reader_named("pickle"))
+        hp_fail(err, "this is not a pickle but %s input; `hotpickle report` reads profiles",
+                reader->name);
+    hp_warnings_clear(&ignored);
+    hp_source_free(source);
+    return store;
+}
+
 /* The walker goes first: it says where a damaged file is damaged, and how to load a sound one. */
 static bool measure(const struct cli_args *args, struct hp_measured_pickle *pickle,
                     struct hp_measurement *m, struct hp_error *err) {
-    struct hp_source *source = hp_source_open(pickle->path, &args->load.limits, err);
-    struct hp_str data = source ? hp_source_rest(source) : hp_str("");
-    struct hp_anatomy *a =
-        source && hp_source_ok(source, err) ? hp_dissect(data, &args->load.limits, 1, err) : NULL;
-    const struct hp_reader *reader = a ? NULL : hp_detect_reader(hp_str_head(data, HP_PROBE_BYTES));
-    if (reader && reader != hp_reader_named("pickle"))
-        hp_fail(err, "this is not a pickle but %s input; `hotpickle report` reads profiles",
-                reader->name);
-    bool ok = a && run_child(args, data, a, m, err);
+    struct hp_store *store = read_value(args, pickle->path, err);
+    if (!store)
+        return false;
+    const struct hp_anatomy *a = NULL;
+    HP_EACH (value, store->values)
+        a = value->anatomy ? value->anatomy : a;
+    bool ok = a && store->pickles == 1
+                  ? run_child(args, hp_buffer_str(&store->data), a, m, err)
+                  : hp_fail(err,
+                            "this store has %" PRIu64 " pickles; `hotpickle pickle` lists its "
+                            "keys, and --key picks one to measure",
+                            store->pickles);
     if (ok) {
         pickle->bytes = a->bytes;
         pickle->protocol = a->protocol;
     }
-    hp_anatomy_free(a);
-    hp_source_free(source);
+    hp_store_free(store);
     return ok;
 }
 

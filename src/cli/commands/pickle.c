@@ -3,9 +3,11 @@
 #include "cli/commands/commands.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
+#include "cli/progress.h"
 #include "pickle/vet.h"
 #include "read/formats.h"
 #include "report/page/page.h"
+#include "store/profile.h"
 
 struct inspecting {
     const struct cli_args *args;
@@ -19,6 +21,10 @@ static bool is_standard_input(const char *path) {
     return strcmp(path, "-") == 0;
 }
 
+static bool is_profile(const struct hp_store *store) {
+    return !store->kind && hp_pickled_profile_format(store->whole);
+}
+
 /* Whatever no other reader claims is tried as a pickle, which says best what is wrong with it. */
 static bool is_other_format(const struct cli_args *args, struct hp_source *source) {
     struct hp_str head = hp_str_head(hp_source_peek(source, HP_PROBE_BYTES), HP_PROBE_BYTES);
@@ -29,32 +35,33 @@ static bool is_other_format(const struct cli_args *args, struct hp_source *sourc
 
 static bool inspect_source(struct inspecting *all, const char *path, struct hp_source *source,
                            struct hp_error *err) {
-    if (!is_standard_input(path) && is_other_format(all->args, source)) {
-        HP_PUSH(all->profiles, path);
-        return true;
-    }
-    struct hp_str data = hp_source_rest(source);
-    if (!hp_source_ok(source, err))
+    const struct cli_args *args = all->args;
+    struct hp_view view = {.format = (enum hp_format)args->format, .limit = args->limit};
+    struct hp_store_request request = {
+        .path = path,
+        .source = source,
+        .options = &args->load.store,
+        .limits = &args->load.limits,
+        .jobs = args->load.jobs ? args->load.jobs : hp_core_count(),
+        .keeping = args->format == HP_HTML ? HP_KEEP_PARTS : 0,
+        .detailed = hp_detailed_values(&view),
+    };
+    struct hp_store *store = hp_read_store(&request, &all->inputs.loaded.warnings, err);
+    if (!store)
         return false;
-    if (!data.len)
-        return hp_fail(err, "the file is empty");
-    const struct hp_load_options *options = &all->args->load;
-    unsigned jobs = options->jobs ? options->jobs : hp_core_count();
-    struct hp_anatomy *a = hp_dissect(data, &options->limits, jobs, err);
-    if (!a) {
-        if (hp_pickle_likeness(data) == HP_UNLIKE_PICKLE)
-            hp_error_prefix(err, "does not look like a pickle");
-        return false;
-    }
-    HP_PUSH(all->pickles, {.path = path, .compression = hp_source_compression(source), a});
-    all->plain_pickles += !hp_pickled_profile_format(a);
-    hp_warn_about_pickle(a, path, &all->inputs.loaded);
+    HP_PUSH(all->pickles, {.path = path, .store = store, .anatomy = store->whole});
+    all->plain_pickles += !is_profile(store);
     return true;
 }
 
 static bool inspect(struct inspecting *all, const char *path, struct hp_error *err) {
-    struct hp_source *source = hp_source_open(path, &all->args->load.limits, err);
-    bool ok = source && inspect_source(all, path, source, err);
+    bool is_store;
+    struct hp_source *source = hp_open_input(path, &all->args->load.limits, &is_store, err);
+    bool ok = source != NULL;
+    if (ok && !is_store && !is_standard_input(path) && is_other_format(all->args, source))
+        HP_PUSH(all->profiles, path);
+    else if (ok)
+        ok = inspect_source(all, path, source, err);
     hp_source_free(source);
     if (ok)
         return true;
@@ -67,8 +74,7 @@ static bool inspect(struct inspecting *all, const char *path, struct hp_error *e
 /* A pickled profile is looked into like any pickle, and beside others it is a profile as well. */
 static bool load_profiles(struct inspecting *all, struct hp_error *err) {
     HP_EACH (pickle, all->pickles)
-        if (all->plain_pickles && hp_pickled_profile_format(pickle->anatomy) &&
-            !is_standard_input(pickle->path))
+        if (all->plain_pickles && is_profile(pickle->store) && !is_standard_input(pickle->path))
             HP_PUSH(all->profiles, pickle->path);
     if (all->profiles.len &&
         !cli_load(all->args, all->profiles.at, all->profiles.len, &all->inputs.loaded, err))
@@ -89,7 +95,7 @@ static bool prepare(struct inspecting *all, struct hp_error *err) {
     struct hp_loaded *loaded = &all->inputs.loaded;
     if (all->args->format == HP_HTML) {
         HP_EACH (pickle, all->pickles) {
-            hp_add_byte_tree(pickle->anatomy, loaded);
+            hp_add_store(pickle->store, loaded);
             HP_PUSH(loaded->inputs, {hp_str_copy(hp_str(pickle->path)), "pickle", "native"});
         }
         return cli_analyze_loaded(all->args, &all->inputs, err);
@@ -120,11 +126,16 @@ int cli_pickle(const struct cli_args *args, struct hp_error *err) {
     hp_files files = {0};
     bool ok =
         hp_list_files(&args->operands, args->skip_bad, &files, &all.inputs.loaded.warnings, err);
+    uint64_t bytes = 0;
+    HP_EACH (file, files)
+        bytes += file->bytes;
+    cli_progress_start(bytes);
     for (size_t i = 0; ok && i < files.len; i++)
         ok = inspect(&all, files.at[i].path, err);
+    cli_progress_stop();
     ok = ok && load_profiles(&all, err) && prepare(&all, err) && write_result(&all, err);
     HP_EACH (pickle, all.pickles) {
-        hp_anatomy_free(pickle->anatomy);
+        hp_store_free(pickle->store);
         free(pickle->links.at);
     }
     free(all.pickles.at);

@@ -1,5 +1,6 @@
 /* The actions of opcodes that are too rare to be worth inlining. */
-#include "pickle/machine/machine.h"
+#include "pickle/machine/arrays.h"
+#include "pickle/machine/frames.h"
 
 #include <inttypes.h>
 
@@ -12,6 +13,8 @@ static void push_global(struct hp_walker *w, struct hp_str module, struct hp_str
                         uint64_t bytes) {
     uint32_t id = hp_global_id(&w->anatomy->names, module, name);
     w->anatomy->names.globals.at[id].uses++;
+    if (w->anatomy->names.globals.at[id].maker == HP_MAKES_MANAGER)
+        hp_expect_frames(w);
     hp_push(w, HP_V_GLOBAL, HP_T_GLOBAL, hp_combine(HP_T_GLOBAL, id), bytes)->detail = id;
 }
 
@@ -35,12 +38,12 @@ bool hp_on_stack_global(struct hp_walker *w, struct hp_op op) {
         const struct hp_value *part = &w->values.at[ids[i]];
         if (part->type != HP_T_STR && part->kind <= HP_V_CONTAINER)
             return hp_refuse_target(w, op, part);
-        literal = literal && part->kind == HP_V_STRING;
+        literal = literal && hp_is_text(part);
     }
     for (size_t i = 0; i < 2; i++) {
         const struct hp_value *part = &w->values.at[ids[i]];
         if (literal)
-            hp_add_literal(&parts[i], w->data, part->detail, UINT8_MAX);
+            hp_add_text(&parts[i], &w->texts, part->detail, UINT8_MAX);
         bytes += part->first ? 0 : part->bytes;
     }
     push_global(w, hp_buffer_str(&parts[0]),
@@ -69,8 +72,15 @@ bool hp_read_inline_array(struct hp_walker *w, struct hp_value *array,
     array->kind = HP_V_OBJECT;
     if (w->outer.waiting)
         return true;
-    if (!hp_take_inline_array(w, array, state, &pickled))
+    struct hp_str small = {0};
+    if (!hp_take_inline_array(w, array, state, &pickled, &small))
         return false;
+    if (small.len && w->frames.seen) { /* It may say where a block's columns stand. */
+        uint32_t id = (uint32_t)w->values.len;
+        hp_new_value(w, HP_V_STRING, HP_T_BYTES, 0, 0)->detail = hp_keep_block(&w->frames, small);
+        w->values.at[id].is_reference = true;
+        hp_adopt(w, hp_top(w), id, HP_AS_STATE);
+    }
     if (pickled) {
         HP_PUSH(w->marks, (uint32_t)w->floor);
         w->outer.waiting = true;

@@ -46,8 +46,9 @@ bool hp_push_old_string(struct hp_walker *w, struct hp_op op) {
             (text.at[0] != '\'' && text.at[0] != '"'))
             return hp_refuse(w, op.code, "holds no quoted string");
         w->old_bytes += 2;
+        op.text = (struct hp_str){text.at + 1, text.len - 2};
     }
     w->anatomy->python2 = true;
-    hp_push_string(w, op, HP_T_STR);
+    hp_push_text(w, op, true);
     return true;
 }

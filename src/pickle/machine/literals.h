@@ -2,7 +2,7 @@
 #ifndef HP_PICKLE_LITERALS_H
 #define HP_PICKLE_LITERALS_H
 
-#include "pickle/machine/machine.h"
+#include "pickle/machine/frames.h"
 
 /* For protocol 0's numbers and Python 2's strings, which need not be fast. */
 bool hp_push_decimal(struct hp_walker *w, struct hp_op op);
@@ -18,9 +18,18 @@ HP_HOT void hp_push_constant(struct hp_walker *w, enum hp_opcode code, uint64_t 
     hp_push(w, HP_V_ATOM, code == HP_OP_NONE ? HP_T_NONE : HP_T_BOOL, hp_combine(code, 0), bytes);
 }
 
-HP_HOT void hp_push_string(struct hp_walker *w, struct hp_op op, uint32_t type) {
-    hp_push(w, HP_V_STRING, type, hp_hash(op.text) + ((uint64_t)type << 2), op.bytes)->detail =
-        op.offset;
+HP_HOT void hp_push_string(struct hp_walker *w, uint32_t type, uint64_t hash, uint64_t bytes,
+                           uint64_t detail) {
+    hp_push(w, HP_V_STRING, type, hash + ((uint64_t)type << 2), bytes)->detail = detail;
+}
+
+/* `plain` says that the text has no escapes or multi-byte characters. */
+HP_HOT void hp_push_text(struct hp_walker *w, struct hp_op op, bool plain) {
+    uint64_t place = op.text.len <= HP_SHORT_TEXT
+                         ? hp_keep_short_text(&w->texts, op.code, op.text)
+                         : hp_keep_long_text(&w->texts, op.code, op.text,
+                                             plain ? 0 : hp_overhead_of(op.code, op.text));
+    hp_push_string(w, HP_T_STR, hp_hash(op.text), op.bytes, place);
 }
 
 HP_HOT bool hp_on_constant(struct hp_walker *w, struct hp_op op) {
@@ -73,16 +82,18 @@ HP_HOT bool is_ascii(struct hp_str text) {
 }
 
 HP_HOT bool hp_on_string(struct hp_walker *w, struct hp_op op) {
-    if (op.code != HP_OP_UNICODE && !is_ascii(op.text) && !hp_is_pickled_utf8(op.text))
+    bool plain = op.code != HP_OP_UNICODE && is_ascii(op.text);
+    if (op.code != HP_OP_UNICODE && !plain && !hp_is_pickled_utf8(op.text))
         return hp_refuse(w, op.code, "holds text that is not UTF-8");
     if (op.code == HP_OP_BINUNICODE && op.text.len <= UINT8_MAX)
         w->old_bytes += 3;
-    hp_push_string(w, op, HP_T_STR);
+    hp_push_text(w, op, plain);
     return true;
 }
 
 HP_HOT bool hp_on_bytes(struct hp_walker *w, struct hp_op op) {
-    hp_push_string(w, op, op.code == HP_OP_BYTEARRAY8 ? HP_T_BYTEARRAY : HP_T_BYTES);
+    hp_push_string(w, op.code == HP_OP_BYTEARRAY8 ? HP_T_BYTEARRAY : HP_T_BYTES, hp_hash(op.text),
+                   op.bytes, w->frames.seen ? hp_keep_block(&w->frames, op.text) : 0);
     return true;
 }
 

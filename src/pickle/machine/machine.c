@@ -8,16 +8,17 @@ enum { PARK_VALUES = 512 };
 /* Smaller batches do not pay for waking another thread. */
 enum { RELAY_VALUES = 4096, RELAY_FACTOR = 8 };
 
-void hp_walker_init(struct hp_walker *w, struct hp_anatomy *anatomy, struct hp_str data,
+void hp_walker_init(struct hp_walker *w, struct hp_anatomy *anatomy, struct hp_source *source,
                     const struct hp_limits *limits, struct hp_error *err) {
     *w = (struct hp_walker){.anatomy = anatomy,
-                            .data = data,
-                            .cursor = hp_cursor(data),
+                            .feed = {source},
                             .limits = limits,
                             .err = err,
                             .park_values = PARK_VALUES};
     w->tally = hp_tally_new();
-    hp_tallier_init(&w->tallier, data.len);
+    hp_texts_init(&w->texts);
+    size_t known_bytes = hp_feed_peek(&w->feed, HP_TALLIER_LARGEST_BYTES).len;
+    hp_tallier_init(&w->tallier, known_bytes);
     hp_new_value(w, HP_V_MISSING, HP_T_NONE, 0, 0);
 }
 
@@ -28,8 +29,17 @@ void hp_memo_free(struct hp_memo *memo) {
     *memo = (struct hp_memo){0};
 }
 
+void hp_forget_objects(struct hp_walker *w) {
+    hp_memo_free(&w->memo);
+    hp_map_free(&w->frames.list_of_slot);
+}
+
 void hp_walker_free(struct hp_walker *w) {
     hp_relay_free(w->relay);
+    free(w->texts.at);
+    free(w->frames.blocks.at);
+    hp_interner_free(&w->frames.lists);
+    hp_map_free(&w->frames.list_of_slot);
     free(w->values.at);
     free(w->stack.at);
     free(w->marks.at);
@@ -82,9 +92,16 @@ const struct hp_value *hp_child(const struct hp_walker *w, const struct hp_value
 }
 
 struct hp_str hp_text_of(const struct hp_walker *w, const struct hp_value *value) {
-    enum { LONGEST_NAME = 1024 };
-    return value->kind == HP_V_STRING ? hp_literal_at(w->data, value->detail, LONGEST_NAME)
-                                      : hp_str("");
+    return hp_text_at(&w->texts, hp_is_text(value) ? value->detail : 0);
+}
+
+const struct hp_value *hp_entry(const struct hp_walker *w, const struct hp_value *dict,
+                                const char *key) {
+    const struct hp_value *values = w->values.at;
+    for (uint32_t id = dict->first; id; id = values[id].next)
+        if (values[id].role == HP_AS_KEY && hp_str_is(hp_text_of(w, &values[id]), key))
+            return &values[values[id].next];
+    return values;
 }
 
 static bool has_relay(struct hp_walker *w) {
@@ -142,9 +159,8 @@ static void set_aside(struct hp_walker *w, size_t height) {
     for (size_t i = height; i < w->stack.len; i++)
         HP_PUSH(w->popped, w->stack.at[i]);
     w->stack.len = height;
-    const char *next = hp_cursor_left(&w->cursor) ? w->cursor.at : "";
-    if (*next != HP_OP_POP && *next != HP_OP_GET && *next != HP_OP_BINGET &&
-        *next != HP_OP_LONG_BINGET)
+    char next = hp_next_code(w);
+    if (next != HP_OP_POP && next != HP_OP_GET && next != HP_OP_BINGET && next != HP_OP_LONG_BINGET)
         hp_adopt_popped(w, HP_AS_DISCARDED);
 }
 

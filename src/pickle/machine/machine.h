@@ -32,11 +32,24 @@ bool hp_pop(struct hp_walker *w, enum hp_opcode code);
 /* Says that the opcode cannot apply to that value. Always false. */
 bool hp_refuse_target(struct hp_walker *w, struct hp_op op, const struct hp_value *target);
 
+/* Sets the type, kind and detail of what calling `callee` gives. It may be `callee` itself. */
+void hp_name_result(struct hp_walker *w, const struct hp_value *callee,
+                    const struct hp_value *arguments, bool is_reduce, struct hp_value *result);
+
 /* Reads what follows the BUILD of joblib's wrapper, or prepares to if it is a pickle. */
 bool hp_read_inline_array(struct hp_walker *w, struct hp_value *array,
                           const struct hp_value *state);
 
-/* Actions named in HP_OPCODES; the others are in walker.c and literals.h. */
+/* The byte after the opcode that is running, or 0 at the end. */
+HP_HOT char hp_next_code(const struct hp_walker *w) {
+    return *(hp_cursor_left(&w->feed.cursor) ? w->feed.cursor.at : "");
+}
+
+/* Runs the opcode at the feed's position if it is a string too long to wait for; otherwise gets
+ * the rest of it from the source. False if it is damaged or cut short. */
+bool hp_read_on(struct hp_walker *w, uint64_t *opcodes);
+
+/* Actions named in HP_OPCODES; the others are in run.c and literals.h. */
 bool hp_on_global(struct hp_walker *w, struct hp_op op);
 bool hp_on_stack_global(struct hp_walker *w, struct hp_op op);
 bool hp_on_extension(struct hp_walker *w, struct hp_op op);

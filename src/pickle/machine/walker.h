@@ -2,6 +2,8 @@
 #ifndef HP_PICKLE_WALKER_H
 #define HP_PICKLE_WALKER_H
 
+#include "pickle/machine/feed.h"
+#include "pickle/texts.h"
 #include "pickle/tree/relay.h"
 
 /* All that a later reference needs to know of a value. */
@@ -23,13 +25,23 @@ struct hp_storage {
     bool claimed;
 };
 
+/* What it takes to name the columns of DataFrames; see frames.h. */
+struct hp_frames {
+    bool seen;
+    hp_buffer blocks;      /* small bytes objects since the last frame, each after its length */
+    uint64_t blocks_place; /* of the first of them */
+    struct hp_interner lists;
+    struct hp_map list_of_slot; /* since a later frame can refer to an earlier one's labels */
+    uint64_t work_bytes;
+};
+
 struct hp_walker {
     struct hp_tallier tallier;
     struct hp_relay *relay; /* started when first wanted, if `jobs` allows */
     unsigned jobs;
     struct hp_anatomy *anatomy;
-    struct hp_str data;
-    struct hp_cursor cursor;
+    struct hp_feed feed;
+    hp_texts texts;
     const struct hp_limits *limits;
     struct hp_error *err;
     uint64_t failed_at;
@@ -46,6 +58,7 @@ struct hp_walker {
     /* Of the pickle being read. */
     unsigned protocols; /* a bit for each one that it declares */
     uint64_t old_bytes; /* spent on what newer protocols write shorter */
+    bool binary;        /* has an opcode of protocol 1 */
     bool stopped;
 
     /* joblib writes an array of objects as a pickle inside the pickle; this is the outer one. */
@@ -59,6 +72,11 @@ struct hp_walker {
     uint64_t scalar_dtype; /* the last numpy scalar's, and its type */
     uint32_t scalar_type;
 
+    struct {
+        uint64_t shape_hash, dtype, detail;
+    } last_array;
+    struct hp_frames frames;
+
     uint64_t framing_bytes;
     enum { HP_NO_STORAGES, HP_LISTED_STORAGES, HP_TRAILING_STORAGES } storage_layout;
     struct hp_interner storage_keys;
@@ -66,16 +84,19 @@ struct hp_walker {
     uint64_t storage_bytes; /* claimed so far */
 };
 
-void hp_walker_init(struct hp_walker *w, struct hp_anatomy *anatomy, struct hp_str data,
+void hp_walker_init(struct hp_walker *w, struct hp_anatomy *anatomy, struct hp_source *source,
                     const struct hp_limits *limits, struct hp_error *err);
 void hp_walker_free(struct hp_walker *w);
 
-/* Reads one pickle from the cursor, up to its STOP. Unless `keep`, it all counts as framing. */
+/* Reads one pickle from the feed, up to its STOP. Unless `keep`, it all counts as framing. */
 bool hp_walk(struct hp_walker *w, bool keep);
 
-void hp_memo_free(struct hp_memo *memo);
+/* Before a pickle that cannot refer to the objects of earlier ones. */
+void hp_forget_objects(struct hp_walker *w);
 
 /* The rest is for the machine's own files. */
+
+void hp_memo_free(struct hp_memo *memo);
 
 HP_HOT struct hp_value *hp_stack_at(const struct hp_walker *w, size_t height) {
     return &w->values.at[w->stack.at[height]];
@@ -89,22 +110,11 @@ HP_HOT struct hp_value *hp_top(const struct hp_walker *w) {
 const struct hp_value *hp_child(const struct hp_walker *w, const struct hp_value *parent,
                                 size_t position);
 
+/* The value under that key of a dict that has not been summed, or value 0. */
+const struct hp_value *hp_entry(const struct hp_walker *w, const struct hp_value *dict,
+                                const char *key);
+
 /* Enough of a string to tell a name by; empty for other values. */
 struct hp_str hp_text_of(const struct hp_walker *w, const struct hp_value *value);
-
-/* Sets the type, kind and detail of what calling `callee` gives. It may be `callee` itself. */
-void hp_name_result(struct hp_walker *w, const struct hp_value *callee,
-                    const struct hp_value *arguments, bool is_reduce, struct hp_value *result);
-
-/* Takes from numpy's state for a dtype what its name leaves out. */
-void hp_complete_dtype(const struct hp_walker *w, struct hp_value *dtype,
-                       const struct hp_value *state);
-
-/* Consumes the data that follows joblib's wrapper, or sets `pickled` if that is a pickle. */
-bool hp_take_inline_array(struct hp_walker *w, struct hp_value *array, const struct hp_value *state,
-                          bool *pickled);
-
-/* If `id` is one of torch's persistent ids, makes `result` that storage. */
-bool hp_claim_storage(struct hp_walker *w, const struct hp_value *id, struct hp_value *result);
 
 #endif

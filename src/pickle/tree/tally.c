@@ -12,7 +12,7 @@ enum {
     MOST_SPOTS = 200000,
     SHALLOW = 6,
     /* 4 MB. A larger table finds more distant repeats, and misses the cache (make bench). */
-    MOST_BUCKETS = 1 << 17,
+    MOST_BUCKETS = HP_TALLIER_LARGEST_BYTES / 2,
     ROOMY_INDEX = 256, /* so that a record's spots seldom collide */
     WAYS = 4,
     LOOK_AHEAD = 32,
@@ -26,16 +26,6 @@ struct hp_tally_frame {
     uint32_t reference_bytes; /* not 0 when it is a repeat */
     uint64_t bytes_before;
 };
-
-void hp_amounts_add(struct hp_amounts *to, const struct hp_amounts *more) {
-    to->count += more->count;
-    to->references += more->references;
-    to->bytes += more->bytes;
-    to->repeats += more->repeats;
-    to->repeat_bytes += more->repeat_bytes;
-    to->outer_repeat_bytes += more->outer_repeat_bytes;
-    to->magnitude |= more->magnitude;
-}
 
 struct hp_tally *hp_tally_new(void) {
     struct hp_tally *tally = HP_NEW(struct hp_tally, 1);
@@ -90,7 +80,7 @@ uint32_t hp_tally_spot(struct hp_tally *tally, uint32_t parent, const struct hp_
     }
     uint32_t id = find(tally, &spot);
     if (id == HP_NONE && spot.role == HP_AS_ENTRY &&
-        above->keys >= (above->role == HP_AS_STATE ? MOST_ATTRIBUTES : MOST_KEYS)) {
+        above->keys >= (hp_has_attributes(above) ? MOST_ATTRIBUTES : MOST_KEYS)) {
         above->wide = true;
         spot.role = HP_AS_ITEM;
         spot.key_hash = 0;
@@ -131,7 +121,7 @@ void hp_tally_merge(struct hp_tally *into, uint32_t parent, const struct hp_tall
 }
 
 void hp_tallier_init(struct hp_tallier *t, uint64_t input_bytes) {
-    uint64_t buckets = 256;
+    uint64_t buckets = 64;
     while (buckets < input_bytes / 2 && buckets < MOST_BUCKETS)
         buckets *= 2;
     size_t bytes = buckets * WAYS * sizeof *t->seen;

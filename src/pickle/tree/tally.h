@@ -21,6 +21,11 @@ struct hp_spot {
     bool wide; /* had too many keys, so further entries became items */
 };
 
+/* Its keys are names from the program, however many they are. */
+static inline bool hp_has_attributes(const struct hp_spot *spot) {
+    return spot->role == HP_AS_STATE || spot->role == HP_AS_ARGUMENTS || spot->type == HP_T_LIST;
+}
+
 /* Spot 0 is the container itself. */
 struct hp_tally {
     HP_VEC(struct hp_spot) spots;
@@ -49,6 +54,9 @@ struct __attribute__((aligned(64))) hp_tallier {
     uint64_t bucket_mask;
     bool forgot;
 };
+
+/* From this size on, an input's size makes no difference to the tallier. */
+enum { HP_TALLIER_LARGEST_BYTES = 256 * 1024 };
 
 void hp_tallier_init(struct hp_tallier *t, uint64_t input_bytes);
 void hp_tallier_free(struct hp_tallier *t);

@@ -3,12 +3,14 @@
 #include "pickle/tree/tree.h"
 
 #include "base/utf8.h"
+#include "pickle/findings.h"
 
 enum {
     FEW_KEYS = 32,
     MOST_FOLDING_ROUNDS = 8,
     LONGEST_KEY = 60,
     LONGEST_EXAMPLE = 40,
+    ARRAY_DATA = 4,       /* its place in the state of an array */
     OUTSTANDING_PART = 4, /* an entry with a quarter of its dict's bytes keeps its name */
 };
 
@@ -35,7 +37,7 @@ static struct summary *summarize(const struct hp_tally *tally) {
 
 /* Keys that are many and seldom recur are data, not the names of fields. */
 static bool is_keyed_by_data(const struct hp_spot *dict, const struct summary *sum) {
-    return dict->wide || (dict->role != HP_AS_STATE && dict->keys > FEW_KEYS &&
+    return dict->wide || (!hp_has_attributes(dict) && dict->keys > FEW_KEYS &&
                           sum->entries < 2 * (uint64_t)dict->keys);
 }
 
@@ -74,18 +76,27 @@ enum form {
     ARGUMENTS,
     CONTENTS, /* what a set or a subclass of a container is made from, in old protocols */
     ENCODING, /* a name, or part of an opaque value */
+    INTERNAL, /* how pandas keeps a column, or Django names a class */
 };
 
 struct placed {
     uint32_t node;
     enum form form;
+    uint32_t block; /* with several columns, whose nodes share its bytes: in `blocks`, plus 1 */
+};
+
+struct block {
+    uint32_t first, count; /* in `columns` */
+    uint64_t bytes;
 };
 
 struct building {
     struct hp_anatomy *a;
-    struct hp_str data;
+    const hp_texts *texts;
     struct hp_interner index;
     hp_buffer text, step;
+    HP_VEC(struct block) blocks;
+    hp_ids columns;
 };
 
 static bool is_encoding(const struct hp_spot *spot, const struct hp_spot *parent) {
@@ -93,14 +104,23 @@ static bool is_encoding(const struct hp_spot *spot, const struct hp_spot *parent
            (spot->type == HP_T_LIST && parent->role == HP_AS_ARGUMENTS);
 }
 
-static enum form form_of(const struct hp_anatomy *a, const struct hp_spot *spot,
-                         const struct hp_spot *parent, struct placed above, bool like_slots) {
+static enum form form_of(const struct hp_anatomy *a, const struct hp_spot *spots,
+                         const struct hp_spot *spot, struct placed above, bool like_slots) {
+    const struct hp_spot *parent = &spots[spot->parent];
     uint32_t owner = a->nodes.at[above.node].type;
     unsigned traits = a->names.types.at[owner].traits;
     if (spot->role == HP_AS_DEEPER || spot->role == HP_AS_ROOT)
         return OWN_NODE;
     if (above.form == CONTENTS)
         return OWN_NODE;
+    if (above.form == INTERNAL)
+        return parent->type == HP_T_LIST && parent->role == HP_AS_INDEX + ARRAY_DATA &&
+                       spots[parent->parent].role == HP_AS_STATE
+                   ? OWN_NODE
+                   : INTERNAL;
+    if ((spot->type == HP_T_MANAGER && above.form == ATTRIBUTES) || parent->type == HP_T_MANAGER ||
+        (spot->role == HP_AS_ARGUMENTS && traits & HP_MODEL))
+        return INTERNAL;
     if (traits & HP_OPAQUE) {
         if (owner == HP_T_ARRAY && spot->type == HP_T_LIST)
             return CONTENTS;
@@ -141,7 +161,7 @@ static bool is_identifier(struct hp_str name) {
 
 static struct hp_str literal(struct building *b, uint64_t offset, size_t max_bytes) {
     b->text.len = 0;
-    hp_add_literal(&b->text, b->data, offset, max_bytes);
+    hp_add_text(&b->text, b->texts, offset, max_bytes);
     return hp_buffer_str(&b->text);
 }
 
@@ -170,6 +190,8 @@ static uint32_t step_of(struct building *b, const struct hp_spot *spot, enum for
             add_quoted(&b->step, key);
             hp_buffer_add(&b->step, hp_str("]"));
         }
+    } else if (spot->role >= HP_AS_COLUMN) {
+        hp_buffer_add(&b->step, hp_str(fixed[HP_AS_ITEM]));
     } else if (spot->role >= HP_AS_INDEX) {
         hp_buffer_printf(&b->step, above == OWN_NODE || above == CONTENTS ? "[%d]" : ".<arg%d>",
                          spot->role - HP_AS_INDEX);
@@ -179,11 +201,19 @@ static uint32_t step_of(struct building *b, const struct hp_spot *spot, enum for
     return hp_intern(&b->a->steps, hp_buffer_str(&b->step));
 }
 
-static uint32_t add_to_node(struct building *b, const struct hp_spot *spot, struct placed above) {
-    uint32_t key[] = {above.node, spot->type, step_of(b, spot, above.form)};
+static uint32_t node_at(struct building *b, uint32_t parent, uint32_t type, uint32_t step) {
+    uint32_t key[] = {parent, type, step};
     uint32_t id = 1 + hp_intern(&b->index, (struct hp_str){(const char *)key, sizeof key});
     if (id == b->a->nodes.len)
-        HP_PUSH(b->a->nodes, {.parent = key[0], .type = key[1], .step = key[2]});
+        HP_PUSH(b->a->nodes, {.parent = parent, .type = type, .step = step});
+    return id;
+}
+
+static uint32_t add_to_node(struct building *b, const struct hp_spot *spot, struct placed above) {
+    const struct block *block = above.block ? &b->blocks.at[above.block - 1] : NULL;
+    if (block && spot->role >= HP_AS_COLUMN && (uint32_t)spot->role - HP_AS_COLUMN < block->count)
+        above.node = b->columns.at[block->first + spot->role - HP_AS_COLUMN];
+    uint32_t id = node_at(b, above.node, spot->type, step_of(b, spot, above.form));
     struct hp_pickle_node *node = &b->a->nodes.at[id];
     hp_amounts_add(&node->own, &spot->own);
     if (spot->example_offset && spot->type == HP_T_STR && !node->example) {
@@ -194,37 +224,67 @@ static uint32_t add_to_node(struct building *b, const struct hp_spot *spot, stru
     return id;
 }
 
-static void build_nodes(struct hp_anatomy *a, const struct hp_tally *tally, struct hp_str data) {
-    struct building b = {.a = a, .data = data};
+/* A node for each column of a block. The array is one object, so only the first counts it. */
+static struct placed add_columns(struct building *b, const struct hp_spot *spot, uint32_t frame) {
+    struct block block = {.first = (uint32_t)b->columns.len, .bytes = spot->own.bytes};
+    for (struct hp_str steps = hp_text_at(b->texts, spot->key_offset); steps.len; block.count++) {
+        uint32_t step = hp_intern(&b->a->steps, hp_str_field(&steps, '\0'));
+        uint32_t id = node_at(b, frame, spot->type, step);
+        struct hp_amounts *own = &b->a->nodes.at[id].own;
+        *(block.count ? &own->references : &own->count) += spot->own.count;
+        own->references += spot->own.references;
+        own->magnitude |= spot->own.magnitude;
+        HP_PUSH(b->columns, id);
+    }
+    HP_PUSH(b->blocks, block);
+    return (struct placed){b->columns.at[block.first], INTERNAL, (uint32_t)b->blocks.len};
+}
+
+static void divide_blocks(struct building *b) {
+    HP_EACH (block, b->blocks)
+        for (uint32_t i = 0; i < block->count; i++)
+            b->a->nodes.at[b->columns.at[block->first + i]].own.bytes +=
+                block->bytes / block->count + (i < block->bytes % block->count);
+}
+
+static struct placed place(struct building *b, const struct hp_spot *spots,
+                           const struct hp_spot *spot, struct placed above, bool like_slots) {
+    if (spot->role == HP_AS_ENTRY && hp_text_code(b->texts, spot->key_offset) == HP_PART_STEPS)
+        return add_columns(b, spot, above.node);
+    enum form form = form_of(b->a, spots, spot, above, like_slots);
+    if (form == OWN_NODE)
+        return (struct placed){add_to_node(b, spot, above), form, 0};
+    *(above.block ? &b->blocks.at[above.block - 1].bytes : &b->a->nodes.at[above.node].own.bytes) +=
+        spot->own.bytes;
+    return (struct placed){above.node, form, above.block};
+}
+
+static void build_nodes(struct hp_anatomy *a, const struct hp_tally *tally, const hp_texts *texts) {
+    struct building b = {.a = a, .texts = texts};
+    const struct hp_spot *spots = tally->spots.at;
     struct summary *sums = summarize(tally);
     struct placed *placed = HP_NEW(struct placed, tally->spots.len);
-    hp_intern(&a->steps, hp_str(""));
-    HP_PUSH(a->nodes, {.parent = HP_NONE, .type = HP_T_FRAMING});
-    for (size_t i = 1; i < tally->spots.len; i++) {
-        const struct hp_spot *spot = &tally->spots.at[i];
-        struct placed above = placed[spot->parent];
-        enum form form =
-            form_of(a, spot, &tally->spots.at[spot->parent], above, !sums[i].unlike_slots);
-        placed[i] = (struct placed){form ? above.node : add_to_node(&b, spot, above), form};
-        if (form != OWN_NODE)
-            a->nodes.at[above.node].own.bytes += spot->own.bytes;
-    }
-    for (size_t i = a->nodes.len; i--;) {
-        struct hp_pickle_node *node = &a->nodes.at[i];
-        node->total_bytes += node->own.bytes;
-        if (i)
-            a->nodes.at[node->parent].total_bytes += node->total_bytes;
+    for (size_t i = 1; i < tally->spots.len; i++)
+        placed[i] = place(&b, spots, &spots[i], placed[spots[i].parent], !sums[i].unlike_slots);
+    divide_blocks(&b);
+    HP_EACH (node, a->nodes) {
+        if (a->names.types.at[node->type].traits & HP_SHAPED) {
+            node->dtype = hp_unpack_word(node->own.magnitude >> 32);
+            node->shape = hp_unpack_word(node->own.magnitude);
+        }
     }
     free(placed);
     free(sums);
     free(b.text.at);
     free(b.step.at);
+    free(b.blocks.at);
+    free(b.columns.at);
     hp_interner_free(&b.index);
 }
 
-void hp_finish_anatomy(struct hp_anatomy *a, struct hp_tally **tally, struct hp_str data) {
+void hp_finish_anatomy(struct hp_anatomy *a, struct hp_tally **tally, const hp_texts *texts) {
     fold_wide_dicts(tally);
-    build_nodes(a, *tally, data);
+    build_nodes(a, *tally, texts);
     hp_build_tables(a);
     hp_find_savings(a);
 }

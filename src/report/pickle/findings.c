@@ -20,10 +20,23 @@ static char *repeated_strings(const struct wording *w) {
 }
 
 static char *repeated_objects(const struct wording *w) {
-    return hp_format("%s%s %s %s equal to one stored before (%s). Share one instance if nothing "
-                     "changes it, or leave it out with __getstate__.",
+    static const char *const advice[] = {
+        [HP_IMMUTABLE_VALUES] = "They cannot change, so it is safe to use one for all: pass them "
+                                "through a dict of those seen.",
+        [HP_OWN_CLASS] =
+            "If the class is your own, use one instance for all. Don't do this if your "
+            "code changes one of them afterwards: the change would show in all.",
+        [HP_MUTABLE_VALUES] =
+            "They can change, so keep them separate as they are. If your code "
+            "never changes them, make them immutable (tuples, a frozen dataclass) "
+            "and then use one for all.",
+        [HP_LIBRARY_OBJECTS] = "A library may change them or their parts, so keep them separate. "
+                               "Store only the fields that you need, as plain data without them.",
+    };
+    return hp_format("%s%s %s %s equal to one stored before (%s). %s",
                      w->a->repeats_missed ? "At least " : "", w->count.at, w->type,
-                     w->finding->count == 1 ? "object is" : "objects are", w->where.at);
+                     w->finding->count == 1 ? "object is" : "objects are", w->where.at,
+                     advice[w->finding->sharing]);
 }
 
 static char *numbers_in_list(const struct wording *w) {
@@ -33,7 +46,8 @@ static char *numbers_in_list(const struct wording *w) {
     return hp_format(
         "%s numbers are stored one by one (%s), and each becomes an object on "
         "loading. Keep them in array.array('%c') or numpy, which pickle as one block%s. "
-        "Converting at every dump can cost more time than it saves.",
+        "Don't do this if they must stay a list, as for JSON: converting at every dump can cost "
+        "more time than it saves.",
         w->count.at, w->where.at, code,
         w->finding->saves_bytes ? "" : ": faster, though no smaller");
 }
@@ -47,12 +61,13 @@ static char *numpy_scalars(const struct wording *w) {
 
 static char *old_protocol(const struct wording *w) {
     unsigned protocol = w->a->oldest_protocol;
-    return hp_format("Protocol %u %s. Dump with protocol=5, which Python reads from 3.8 on.",
-                     protocol,
-                     protocol == 0  ? "writes numbers and bytes as text, and is the slowest to load"
-                     : protocol < 3 ? "writes bytes as text, and spends up to 5 bytes on numbering "
-                                      "each object"
-                                    : "spends up to 5 bytes on numbering each object");
+    return hp_format(
+        "Protocol %u %s. Dump with protocol=5. Don't do this if a Python before 3.8 must load it.",
+        protocol,
+        protocol == 0  ? "writes numbers and bytes as text, and is the slowest to load"
+        : protocol < 3 ? "writes bytes as text, and spends up to 5 bytes on numbering "
+                         "each object"
+                       : "spends up to 5 bytes on numbering each object");
 }
 
 static char *code_object(const struct wording *w) {

@@ -1,5 +1,5 @@
 #include "report/json.h"
-#include "report/pickle/pickle.h"
+#include "report/pickle/sections.h"
 
 struct hp_type_row hp_other_types(const struct hp_anatomy *a, size_t shown) {
     struct hp_type_row rest = {.type = HP_NONE};
@@ -34,12 +34,21 @@ static void write_path(struct hp_json *j, const struct hp_anatomy *a, uint32_t n
     free(path.at);
 }
 
+/* Only for arrays, and null where they differ. */
+static void write_word(struct hp_json *j, const char *key, const struct hp_anatomy *a,
+                       uint32_t word) {
+    if (word)
+        hp_json_string(j, key, word == HP_NONE ? NULL : a->steps.strings.at[word].at);
+}
+
 static void write_paths(struct hp_json *j, const struct hp_view *view, const struct hp_anatomy *a) {
     hp_json_array(j, "paths");
     for (size_t i = 0; i < hp_rows_shown(view, a->paths.len, HP_JSON_ROWS); i++) {
         const struct hp_path_row *row = &a->paths.at[i];
         hp_json_object(j, NULL);
         write_path(j, a, row->node);
+        write_word(j, "dtype", a, a->nodes.at[row->node].dtype);
+        write_word(j, "shape", a, a->nodes.at[row->node].shape);
         hp_json_number(j, "count", (double)row->count);
         hp_json_number(j, "bytes", (double)row->bytes);
         hp_json_object_end(j);
@@ -103,13 +112,8 @@ static void write_links(struct hp_json *j, const struct hp_view *view,
     hp_json_array_end(j);
 }
 
-static void write_pickle(struct hp_json *j, const struct hp_view *view,
-                         const struct hp_inspected *pickle) {
-    const struct hp_anatomy *a = pickle->anatomy;
-    hp_json_object(j, NULL);
-    hp_json_string(j, "path", pickle->path);
-    hp_json_string(j, "container", a->container ? a->container : pickle->compression);
-    hp_json_string(j, "compression", pickle->compression);
+static void write_anatomy(struct hp_json *j, const struct hp_view *view,
+                          const struct hp_anatomy *a) {
     hp_json_number(j, "bytes", (double)a->bytes);
     hp_json_number(j, "streams", (double)a->streams);
     hp_json_number(j, "protocol", a->protocol);
@@ -118,7 +122,75 @@ static void write_pickle(struct hp_json *j, const struct hp_view *view,
     write_paths(j, view, a);
     write_globals(j, view, a);
     write_findings(j, a);
+}
+
+static void write_headline(struct hp_json *j, char *headline) {
+    hp_json_string(j, "headline", headline);
+    free(headline);
+}
+
+static void write_value(struct hp_json *j, const struct hp_view *view,
+                        const struct hp_inspected *pickle, const struct hp_stored *value) {
+    const struct hp_anatomy *a = value->anatomy;
+    hp_json_object(j, NULL);
+    hp_json_string(j, "path", pickle->path);
+    hp_json_string(j, "key", value->key);
+    hp_json_string(j, "container", a->container ? a->container : value->compression);
+    hp_json_string(j, "compression", value->compression);
+    hp_json_array(j, "wrappings");
+    for (struct hp_str rest = hp_str(value->wrappings); rest.len;)
+        hp_json_str(j, NULL, hp_str_word(&rest));
+    hp_json_array_end(j);
+    write_headline(j, hp_anatomy_headline(a));
+    write_anatomy(j, view, a);
+    write_links(j, view, pickle->store->kind ? &(struct hp_inspected){0} : pickle);
+    hp_json_object_end(j);
+}
+
+static void write_keys(struct hp_json *j, const struct hp_view *view,
+                       const struct hp_store *store) {
+    hp_json_array(j, "patterns");
+    for (size_t i = 0; i < hp_rows_shown(view, store->groups.len, HP_JSON_ROWS); i++) {
+        const struct hp_key_group *group = &store->groups.at[i];
+        hp_json_object(j, NULL);
+        hp_json_string(j, "pattern", group->pattern);
+        hp_json_number(j, "count", (double)group->count);
+        hp_json_number(j, "bytes", (double)group->bytes);
+        hp_json_string(j, "largest", store->values.at[group->largest].key);
+        hp_json_object_end(j);
+    }
+    hp_json_array_end(j);
+    hp_json_array(j, "keys");
+    for (size_t i = 0; i < hp_rows_shown(view, store->values.len, HP_JSON_ROWS); i++) {
+        const struct hp_stored *value = &store->values.at[i];
+        hp_json_object(j, NULL);
+        hp_json_string(j, "key", value->key);
+        hp_json_string(j, "type", value->what);
+        hp_json_bool(j, "is_pickle", value->is_pickle);
+        hp_json_number(j, "bytes", (double)value->bytes);
+        hp_json_number(j, "stored_bytes", (double)value->stored_bytes);
+        hp_json_object_end(j);
+    }
+    hp_json_array_end(j);
+}
+
+static void write_store(struct hp_json *j, const struct hp_view *view,
+                        const struct hp_inspected *pickle) {
+    const struct hp_store *store = pickle->store;
+    hp_json_object(j, NULL);
+    hp_json_string(j, "path", pickle->path);
+    hp_json_string(j, "kind", store->kind);
+    write_headline(j, hp_pickle_headline(pickle));
+    hp_json_bool(j, "complete", !store->is_cut);
+    hp_json_number(j, "values", (double)store->values.len);
+    hp_json_number(j, "pickles", (double)store->pickles);
+    hp_json_number(j, "bytes", (double)store->bytes);
+    hp_json_number(j, "stored_bytes", (double)store->stored_bytes);
+    write_keys(j, view, store);
+    hp_json_object(j, "whole");
+    write_anatomy(j, view, store->whole);
     write_links(j, view, pickle);
+    hp_json_object_end(j);
     hp_json_object_end(j);
 }
 
@@ -128,7 +200,14 @@ void hp_json_pickles(struct hp_json *j, const struct hp_view *view, const hp_ins
     hp_json_number(j, "schema", 1);
     hp_json_array(j, "pickles");
     HP_EACH (pickle, *pickles)
-        write_pickle(j, view, pickle);
+        HP_EACH (value, pickle->store->values)
+            if (value->anatomy)
+                write_value(j, view, pickle, value);
+    hp_json_array_end(j);
+    hp_json_array(j, "stores");
+    HP_EACH (pickle, *pickles)
+        if (pickle->store->kind)
+            write_store(j, view, pickle);
     hp_json_array_end(j);
     hp_json_warnings(j, &loaded->warnings);
     hp_json_object_end(j);

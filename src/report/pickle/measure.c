@@ -124,13 +124,14 @@ static void write_text(const struct hp_view *view, const struct hp_measured_pick
                  hp_python_version(), m->python);
     hp_blank_line(view);
     struct hp_table table = hp_table_new(view, "llrrlrl");
-    hp_cells(&table, "", "with", "median", "speed", "spread", "size", "", NULL);
+    hp_cells(&table, "operation", "with", "time", "speed", "range", "size", "", NULL);
     HP_EACH (timing, m->timings)
         write_operation(&table, pickle, timing);
     hp_table_end(&table);
-    hp_paragraph(view, HP_FAINT,
-                 "Each alternative takes turns with the original. The spread is the middle half of "
-                 "the runs.");
+    hp_paragraph(
+        view, HP_FAINT,
+        "Each alternative takes turns with the original. Time is the median, and the range "
+        "is that of the middle half of the runs.");
     hp_blank_line(view);
     hp_paragraph(view, HP_HEADING, "Each operation once more, under cProfile");
     hp_write_report(view, pickle->analysis);

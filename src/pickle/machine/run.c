@@ -1,7 +1,10 @@
 /* Runs a pickle's opcodes on stand-ins, checking each as the real unpickler would. */
+#include "pickle/machine/arrays.h"
 #include "pickle/machine/literals.h"
 
 #include <inttypes.h>
+
+enum { LONGEST_CHECKED_FRAME = 4 << 20 };
 
 HP_HOT bool hp_on_proto(struct hp_walker *w, struct hp_op op) {
     if (op.number > HP_HIGHEST_PROTOCOL)
@@ -14,9 +17,11 @@ HP_HOT bool hp_on_proto(struct hp_walker *w, struct hp_op op) {
 
 HP_HOT bool hp_on_frame(struct hp_walker *w, struct hp_op op) {
     w->framing_bytes += op.bytes;
-    return op.number <= hp_cursor_left(&w->cursor) ||
-           hp_fail(w->err, "opcode FRAME needs %" PRIu64 " bytes, %zu remain (truncated copy?)",
-                   op.number, hp_cursor_left(&w->cursor));
+    /* A longer frame that is cut short fails at one of its opcodes. */
+    if (op.number <= hp_cursor_left(&w->feed.cursor) || op.number > LONGEST_CHECKED_FRAME)
+        return true;
+    size_t left = hp_feed_peek(&w->feed, op.number + 1).len;
+    return left >= op.number || hp_cut_short(w->err, op.code, op.number, left);
 }
 
 HP_HOT bool hp_on_mark(struct hp_walker *w, struct hp_op op) {
@@ -150,7 +155,7 @@ HP_HOT bool fill(struct hp_walker *w, struct hp_op op, struct hp_value *containe
         return hp_refuse(w, op.code, "has a key without a value");
     for (size_t i = height; i < end; i += 1 + pairs) {
         struct hp_value *key = hp_stack_at(w, i);
-        bool named = pairs && key->kind == HP_V_STRING && key->type == HP_T_STR && !key->first;
+        bool named = pairs && hp_is_text(key) && !key->first;
         if ((pairs && !named) || op.code == HP_OP_ADDITEMS)
             hp_note_hazard(&w->anatomy->key_size, size_as_key(key), op.offset);
         if (pairs) {
@@ -190,11 +195,13 @@ HP_HOT bool hp_on_add(struct hp_walker *w, struct hp_op op) {
         return hp_refuse_target(w, op, container);
     container->bytes += 1 + marked;
     w->old_bytes += !marked && container->first;
+    size_t end = w->stack.len;
     if (!fill(w, op, container, height, pairs))
         return false;
+    if (__builtin_expect(w->frames.seen, 0) && hp_fill_frame(w, end))
+        return true;
     /* An object's state is left whole, as its keys are attributes and it may be looked into. */
-    if (w->values.len - w->stack.at[height - 1] > w->park_values && hp_cursor_left(&w->cursor) &&
-        *w->cursor.at != HP_OP_BUILD)
+    if (w->values.len - w->stack.at[height - 1] > w->park_values && hp_next_code(w) != HP_OP_BUILD)
         hp_park_children(w);
     return true;
 }
@@ -230,6 +237,8 @@ HP_HOT bool call(struct hp_walker *w, struct hp_op op, size_t height) {
     if (op.code == HP_OP_NEWOBJ_EX)
         hp_adopt(w, result, w->stack.at[height + 2], HP_AS_ARGUMENTS);
     w->stack.len = height + 1;
+    if (__builtin_expect(w->frames.seen, 0))
+        hp_name_columns(w);
     return true;
 }
 
@@ -270,8 +279,13 @@ HP_HOT bool hp_on_build(struct hp_walker *w, struct hp_op op) {
         hp_complete_dtype(w, object, &w->values.at[state]);
     if (object->kind == HP_V_DTYPE && object->slot != HP_NONE)
         hp_memo_entry(&w->memo, object->slot)->packed = hp_pack(object);
-    return object->kind != HP_V_INLINE_ARRAY ||
-           hp_read_inline_array(w, object, &w->values.at[state]);
+    if (object->kind == HP_V_INLINE_ARRAY)
+        return hp_read_inline_array(w, object, &w->values.at[state]);
+    if (object->type == HP_T_ARRAY)
+        hp_complete_array(w, object, &w->values.at[state]);
+    if (__builtin_expect(w->frames.seen, 0))
+        hp_name_columns(w);
+    return true;
 }
 
 /* One byte can make a value, and those outside any finished container cannot be summed yet. */
@@ -284,38 +298,59 @@ static bool has_room(const struct hp_walker *w) {
     return false;
 }
 
+/* Stops a byte early, so that an action can always see what follows its opcode. */
+HP_HOT struct hp_cursor at_hand(const struct hp_feed *feed) {
+    struct hp_cursor cursor = feed->cursor;
+    cursor.end -= !feed->ended && cursor.at < cursor.end;
+    return cursor;
+}
+
+#define IS_LONG(code, layout, width, op)                                                           \
+    (((code) == HP_OP_STRING || (code) == HP_OP_UNICODE ||                                         \
+      ((layout) == HP_COUNTED && (width) > 1 && (code) != HP_OP_LONG4)) &&                         \
+     (op).text.len > HP_PIECE_BYTES)
+
 /* A case per opcode, so that the compiler specialises each action for its code and layout. */
 #define RUN(name, value, protocol, layout, width, action)                                          \
     case value:                                                                                    \
         op.code = value;                                                                           \
-        if (__builtin_expect(!hp_take_argument(&cursor, layout, width, &op), 0))                   \
+        if ((protocol) == 1)                                                                       \
+            w->binary = true;                                                                      \
+        if (__builtin_expect(!hp_take_argument(&cursor, layout, width, &op) ||                     \
+                                 IS_LONG(value, layout, width, op),                                \
+                             0))                                                                   \
             break;                                                                                 \
         op.bytes = (uint64_t)(cursor.at - start);                                                  \
-        if ((protocol) == 1)                                                                       \
-            binary = true;                                                                         \
-        w->cursor.at = cursor.at;                                                                  \
+        w->feed.cursor.at = cursor.at;                                                             \
         if (__builtin_expect(!hp_on_##action(w, op), 0))                                           \
-            goto refused;                                                                          \
+            return refused_at(w, op.offset);                                                       \
+        if (((value) == HP_OP_STOP && w->stopped) ||                                               \
+            (((value) == HP_OP_BUILD || (value) == HP_OP_FRAME) && w->feed.offset != offset))      \
+            return count_opcodes(w, opcodes + 1);                                                  \
         if ((value) == HP_OP_BUILD)                                                                \
-            cursor.at = w->cursor.at;                                                              \
-        if ((value) == HP_OP_STOP && w->stopped)                                                   \
-            goto stopped;                                                                          \
+            cursor.at = w->feed.cursor.at;                                                         \
         continue;
 
-static bool run(struct hp_walker *w) {
-    struct hp_cursor cursor = w->cursor;
-    const char *start;
-    bool binary = false;
-    uint64_t opcodes = 1;
-    for (const char *checkpoint = cursor.at;; opcodes++) {
-        if (__builtin_expect((start = cursor.at) >= checkpoint, 0)) {
-            if (start == cursor.end)
-                break;
-            if (!has_room(w))
-                goto refused;
-            checkpoint = hp_cursor_left(&cursor) > CHECK_BYTES ? start + CHECK_BYTES : cursor.end;
-        }
-        struct hp_op op = {.offset = (uint64_t)(start - cursor.start)};
+static bool refused_at(struct hp_walker *w, uint64_t offset) {
+    w->failed_at = offset;
+    hp_error_prefix(w->err, "byte %" PRIu64, offset);
+    return false;
+}
+
+HP_HOT bool count_opcodes(struct hp_walker *w, uint64_t opcodes) {
+    w->anatomy->opcodes += opcodes;
+    return true;
+}
+
+/* Runs opcodes until the pickle stops, the feed moves on, or it is time to check for room. */
+static bool run_at_hand(struct hp_walker *w) {
+    struct hp_cursor cursor = at_hand(&w->feed);
+    const uint64_t offset = w->feed.offset;
+    const char *start,
+        *pause = hp_cursor_left(&cursor) > CHECK_BYTES ? cursor.at + CHECK_BYTES : cursor.end;
+    uint64_t opcodes = 0;
+    for (; (start = cursor.at) < pause; opcodes++) {
+        struct hp_op op = {.offset = offset + (uint64_t)(start - cursor.start)};
         switch ((unsigned char)*cursor.at++) {
             HP_OPCODES(RUN)
         default:
@@ -323,16 +358,10 @@ static bool run(struct hp_walker *w) {
         }
         break;
     }
-    w->cursor.at = start;
-    hp_next_op(&w->cursor, &(struct hp_op){0}, w->err);
-refused:
-    w->failed_at = (uint64_t)(start - cursor.start);
-    hp_error_prefix(w->err, "byte %" PRIu64, w->failed_at);
-    return false;
-stopped:
-    w->anatomy->opcodes += opcodes;
-    w->protocols = w->protocols ? w->protocols : 1U << binary;
-    return true;
+    w->feed.cursor.at = start;
+    uint64_t next = hp_feed_offset(&w->feed);
+    return (has_room(w) && hp_read_on(w, &opcodes)) ? count_opcodes(w, opcodes)
+                                                    : refused_at(w, next);
 }
 
 static void note_protocol(struct hp_walker *w, uint64_t bytes) {
@@ -343,21 +372,26 @@ static void note_protocol(struct hp_walker *w, uint64_t bytes) {
     if (protocol > a->protocol)
         a->protocol = protocol;
     enum { NEW_HEADER_BYTES = 9 };
-    if (protocol < 4 && w->old_bytes > NEW_HEADER_BYTES && w->old_bytes < bytes)
+    /* numpy and torch choose the protocol themselves, and torch's safe loader needs protocol 2. */
+    bool is_old = protocol < 4 && !(a->container && hp_glob("npy|torch*", hp_str(a->container)));
+    a->old_streams += is_old;
+    if (is_old && w->old_bytes > NEW_HEADER_BYTES && w->old_bytes < bytes)
         a->old_protocol_bytes += w->old_bytes - NEW_HEADER_BYTES;
     a->streams++;
 }
 
 bool hp_walk(struct hp_walker *w, bool keep) {
-    uint64_t start = hp_cursor_offset(&w->cursor), framing_before = w->framing_bytes;
+    uint64_t start = hp_feed_offset(&w->feed), framing_before = w->framing_bytes;
     uint64_t tallied_before = w->tally->bytes;
     w->values.len = 1;
     w->stack.len = w->floor = w->protocols = 0;
     w->old_bytes = 0;
-    if (!run(w))
-        return false;
+    for (w->stopped = w->binary = false; !w->stopped;)
+        if (!run_at_hand(w))
+            return false;
+    w->protocols = w->protocols ? w->protocols : 1U << w->binary;
     hp_relay_wait(w->relay);
-    uint64_t bytes = hp_cursor_offset(&w->cursor) - start;
+    uint64_t bytes = hp_feed_offset(&w->feed) - start;
     note_protocol(w, bytes);
     hp_top(w)->role = HP_AS_ROOT;
     if (keep)
