@@ -66,6 +66,17 @@ PYTHON_HEADERS = Need(
     f"python{VERSION}-dev",
     f"python{VERSION}-devel",
 )
+SYSTEM_DBM = Need(
+    "the system's Python with dbm.gnu and dbm.ndbm",
+    lambda: (
+        os.path.exists("/usr/bin/python3")
+        and not subprocess.run(
+            ["/usr/bin/python3", "-c", "import dbm.gnu, dbm.ndbm"], capture_output=True
+        ).returncode
+    ),
+    "python3 python3-gdbm",
+    "python3",
+)
 MAKE = program("make")
 
 GROUPS = {
@@ -98,6 +109,8 @@ GROUPS = {
     "consumers": [
         program("perf", "linux-perf", "perf"),
         program("zsh"),
+        program("redis-server", dnf="redis"),
+        SYSTEM_DBM,
         program("groff", "groff-base"),
         program("pkg-config"),
         program("git"),
