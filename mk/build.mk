@@ -5,6 +5,9 @@ LANGUAGE_FLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -pthread -Iinclude -Isrc
 ALL_CFLAGS = $(LANGUAGE_FLAGS) -fPIC -fno-semantic-interposition $(CPPFLAGS) $(CFLAGS)
 ifdef SANITIZE
 ALL_CFLAGS += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer -DHP_SANITIZED
+# As two shared libraries, GCC's runtimes do not both obey log_path.
+IS_CLANG := $(findstring clang,$(shell $(CC) --version))
+ALL_CFLAGS += $(if $(IS_CLANG),,-static-libasan -static-libubsan)
 endif
 
 # For recipes only: the probe writes these files.

@@ -28,7 +28,8 @@ struct hp_str hp_export_file(const struct hp_profile *p, hp_function_id f, hp_bu
 
 struct hp_str hp_frame_name(const struct hp_profile *p, hp_frame_id frame, hp_buffer *out) {
     out->len = 0;
-    hp_add_printable(out, hp_string(p, p->frames.at[frame].step));
+    hp_string_id step = p->measure.method == HP_STORED ? p->frames.at[frame].step : 0;
+    hp_add_printable(out, hp_string(p, step));
     if (out->len)
         hp_buffer_add(out, hp_str(": "));
     add_name(p, p->frames.at[frame].function, out);

@@ -81,7 +81,7 @@ struct hp_function {
 struct hp_frame {
     hp_function_id function;
     uint32_t line;     /* the executing line, or 0 */
-    hp_string_id step; /* in a pickle, the way here from the parent, such as ".items" or "[*]" */
+    hp_string_id step; /* in a pickle, the way here (".items"); in a profile of lines, the code */
     uint32_t inlined;  /* 1 when the compiler put this call inside the frame above it */
 };
 

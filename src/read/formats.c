@@ -12,7 +12,9 @@
     ROW(speedscope)                                                                                \
     ROW(pyinstrument)                                                                              \
     ROW(chrome_trace)                                                                              \
+    ROW(scalene)                                                                                   \
     ROW(callgrind)                                                                                 \
+    ROW(line_profiler_text)                                                                        \
     ROW(pyinstrument_text)                                                                         \
     ROW(py_spy_top)                                                                                \
     ROW(yappi_text)                                                                                \

@@ -4,6 +4,7 @@
 #include "model/path.h"
 #include "pickle/vet.h"
 #include "python/call.h"
+#include "read/lines/lines.h"
 #include "read/pstats/file.h"
 #include "read/pstats/key.h"
 
@@ -60,14 +61,10 @@ static void add_function(struct hp_loaded *loaded, struct record *r) {
 
 static void add_line(struct hp_loaded *loaded, struct record *r) {
     struct hp_profile *p = table_of(loaded, HP_LINES);
-    struct hp_frame frame = {.function = take_function(r, p)};
-    frame.line = take_line(r);
-    struct hp_row *row = hp_add_row(p, hp_add_frame(p, frame), 0);
-    hp_weight time = take_seconds(r);
-    row->self += time;
-    row->total += time;
-    row->calls = row->primitive_calls = NAN; /* a line's hits are not its function's calls */
-    p->total += time;
+    struct hp_timed_line line = {.function = take_function(r, p), .code = hp_str("")};
+    line.number = take_line(r);
+    line.weight = take_seconds(r);
+    hp_add_timed_line(p, line);
 }
 
 /* tracemalloc knows no function names, so each line stands for itself. */
@@ -120,12 +117,8 @@ bool hp_read_pickled_profile(struct hp_reading *in, struct hp_str data, const st
     hp_pass_integer(&arguments, "streams", a->streams);
     hp_pass_flag(&arguments, "shares_memo", a->shares_memo);
     bool ok = hp_python_call("unpickle", "load", &arguments, add_record, in, err);
-    if (ok && strcmp(format, "lprof") == 0 && in->loaded->profiles.len &&
-        in->loaded->profiles.at[0]->functions.len > 1)
-        hp_warn(&in->loaded->warnings, "total-inferred",
-                "%s: a line's time includes what it calls, so the total counts time twice where "
-                "one profiled function calls another",
-                in->path);
+    if (ok && strcmp(format, "lprof") == 0)
+        hp_warn_of_nested_lines(in);
     in->format = format;
     in->loader = "python";
     return ok;

@@ -1,5 +1,6 @@
 #include "report/json.h"
 
+#include "report/lines.h"
 #include "report/verdict.h"
 
 static void text_or_null(struct hp_json *j, const char *key, struct hp_str text) {
@@ -150,6 +151,8 @@ static void write_functions(struct hp_json *j, const struct hp_view *view,
                             const struct hp_diagnosis *d) {
     const struct hp_profile *p = d->profile;
     hp_ids sorted = hp_sorted_functions(p, view->sort);
+    hp_json_lines(j, view, p, HP_JSON_ROWS);
+    hp_json_number(j, "no_frame", hp_value(p, hp_frameless(p).empty));
     hp_json_number(j, "function_count", (double)sorted.len);
     hp_json_array(j, "functions");
     for (size_t i = 0; i < hp_rows_shown(view, sorted.len, HP_JSON_ROWS); i++) {

@@ -1,6 +1,7 @@
 #include "report/sections.h"
 
 #include "model/path.h"
+#include "report/lines.h"
 
 static struct hp_phrase describe(const struct hp_profile *p) {
     static const char *const methods[] = {"traced",        "sampled",         "of imports",
@@ -79,11 +80,19 @@ static void add_function_row(struct hp_table *table, const struct hp_diagnosis *
              shown.category && d->category_of[f] ? d->category_of[f] : "", NULL);
 }
 
+static void add_other_row(struct hp_table *table, const struct hp_profile *p, struct columns shown,
+                          hp_weight self, const char *name) {
+    add_cell(table, shown.self, hp_percent(hp_share(p, self)));
+    add_cell(table, shown.amount, hp_amount(p, self));
+    hp_cells(table, "", "", name, "", "", NULL);
+}
+
 void hp_write_functions(const struct hp_view *view, const struct hp_diagnosis *d, size_t usual) {
     const struct hp_profile *p = d->profile;
     hp_ids sorted = hp_sorted_functions(p, view->sort);
     if (!sorted.len)
         return;
+    hp_write_lines(view, p, usual);
     struct columns shown = choose_columns(view, p);
     bool lower = !hp_evidence(p)->shows_all ? p->measure.method != HP_TRACED
                                             : hp_lost_weight(p) > p->total * 0.0005;
@@ -102,12 +111,14 @@ void hp_write_functions(const struct hp_view *view, const struct hp_diagnosis *d
         else
             rest += fmax(p->functions.at[sorted.at[i]].self, 0);
     }
-    if (rows < sorted.len) {
-        add_cell(&table, shown.self, hp_percent(hp_share(p, rest)));
-        add_cell(&table, shown.amount, hp_amount(p, rest));
-        hp_cells(&table, "", "",
-                 hp_phrase("(%s more)", hp_count((double)(sorted.len - rows)).at).at, "", "", NULL);
-    }
+    struct hp_frameless frameless = hp_frameless(p);
+    if (frameless.empty > 0)
+        add_other_row(&table, p, shown, frameless.empty, "(no frame)");
+    if (frameless.lost > 0)
+        add_other_row(&table, p, shown, frameless.lost, "(lost frames)");
+    if (rows < sorted.len)
+        add_other_row(&table, p, shown, rest,
+                      hp_phrase("(%s more)", hp_count((double)(sorted.len - rows)).at).at);
     hp_table_end(&table);
     free(sorted.at);
 }

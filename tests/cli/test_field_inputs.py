@@ -155,7 +155,6 @@ def test_a_changelog_or_a_list_of_counters_is_not_a_profile(text):
     ("text", "name"),
     [
         ('Python v3.12.1 (/bin/python)\n\nThread 7 (active): "MainThread"\n', "py-spy dump"),
-        ('{"alloc_samples": 1, "elapsed_time_sec": 3.5, "files": {}}', "Scalene"),
         (" Performance counter stats for 'python job.py':\n\n  1,202  cycles\n", "perf stat"),
         ("# To display the perf.data header info, please use --header\n#\n", "without rows"),
         ("Analysis of sampling Python (pid 7) every 1 millisecond\n", "macOS"),

@@ -121,7 +121,6 @@ FOREIGN = [
     (lz4_frame(b"memray\x00\x0b\x00\x00\x00"), "memray"),
     (b'{"meta":{"interval":1.2,"startTime":9.1},"threads":[]}', "Gecko"),
     (b'{"type":"meta","v":0,"run_id":"8c","sample_interval_usec":1000}\n', "jsonl"),
-    (b"Line #  Hits  Time  Per Hit  % Time  Line Contents\n", "kernprof"),
     (b"PK\x05\x06" + bytes(18), "unzip"),
     (b"\x7fELF\x02\x01\x01" + bytes(57), "perf record"),
     (b"import copy\n\nLIMIT = 5\n", "hotpickle record"),

@@ -6,9 +6,11 @@ import io
 import marshal
 import os
 import resource
+import shlex
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from command import BINARY, RECORDINGS, SANITIZED, profile, run, run_json, warning_ids
@@ -195,3 +197,16 @@ def test_a_slow_read_shows_progress_on_a_terminal_and_ctrl_c_stops_it(tmp_path):
         assert child.wait(20) == -signal.SIGINT
     os.close(ours)
     os.close(theirs)
+
+
+if SANITIZED:
+
+    @pytest.mark.parametrize("fault", ["2147483647 + argc", "((char *)malloc(1))[argc]"])
+    def test_a_sanitizer_reports_where_these_tests_look(fault, tmp_path):
+        compiler = shlex.split((Path(BINARY).parent / "settings" / "flags").read_text())
+        source = f"#include <stdlib.h>\nint main(int argc, char **v) {{ return {fault}; }}"
+        command = [*compiler, "-w", "-O0", "-xc", "-", "-o", tmp_path / "faulty"]
+        subprocess.run(command, input=source.encode(), check=True)
+        subprocess.run([tmp_path / "faulty"])
+        (report,) = Path(os.environ["ASAN_OPTIONS"].rpartition("=")[2]).parent.iterdir()
+        report.unlink()

@@ -123,6 +123,9 @@ class Stream:
         while self.expect("," + brackets[1]) == ",":
             read_one()
 
+    def skip(self) -> None:
+        self.value()
+
     def key(self) -> str:
         key = self.value()
         if not isinstance(key, str):
