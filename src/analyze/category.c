@@ -1,6 +1,7 @@
 #include "analyze/category.h"
 
 #include "analyze/inside.h"
+#include "analyze/prepare/restore.h"
 
 /* Below this share, a category is listed but is not the verdict. */
 static const double MATTERS = 0.05;
@@ -11,8 +12,10 @@ enum { NEGLIGIBLE_NS = 200000 };
 
 struct hp_category hp_category_new(const struct hp_profile *p, const char *name,
                                    const hp_ids *functions) {
-    return (struct hp_category){
-        .name = name, .traits = hp_traits_of(name), .set = hp_set_new(p, functions)};
+    struct hp_function_set set = hp_set_new(p, functions);
+    if (hp_any_restored(p, set.is_member))
+        set.cost.certainty = HP_ESTIMATE;
+    return (struct hp_category){.name = name, .traits = hp_traits_of(name), .set = set};
 }
 
 void hp_category_free(struct hp_category *category) {

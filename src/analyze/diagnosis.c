@@ -1,6 +1,7 @@
 #include "analyze/diagnosis.h"
 
 #include "analyze/bounds/stacks.h"
+#include "analyze/topics.h"
 #include "rules/classify.h"
 
 bool hp_has_native_code(const struct hp_diagnosis *d) {
@@ -28,6 +29,9 @@ const struct hp_category *hp_category_named(const struct hp_diagnosis *d, const 
     HP_EACH (category, d->categories)
         if (strcmp(category->name, name) == 0)
             return category;
+    HP_EACH (topic, d->topics)
+        if (strcmp(topic->name, name) == 0)
+            return topic;
     return NULL;
 }
 
@@ -104,7 +108,9 @@ struct hp_category hp_investigate(const struct hp_diagnosis *d,
     hp_ids functions = {0};
     hp_select(d->profile, &options->rules, what, &functions);
     struct hp_category category = hp_category_new(d->profile, what, &functions);
+    category.traits = hp_traits_in(&options->rules, what);
     hp_examine(&category, &d->context);
+    hp_count_by_rules(d->matcher, &category);
     find_nested(&category, d);
     free(functions.at);
     return category;
@@ -151,12 +157,16 @@ struct hp_diagnosis hp_diagnose(const struct hp_profile *p,
     find_categories(&d, &options->rules);
     HP_EACH (category, d.categories) {
         hp_examine(category, &d.context);
+        hp_count_by_rules(d.matcher, category);
         find_nested(category, &d);
         HP_EACH (f, category->set.members)
             d.category_of[*f] = d.category_of[*f] ? d.category_of[*f] : category->name;
     }
-    HP_EACH (topic, d.topics)
+    HP_EACH (topic, d.topics) {
         hp_examine(topic, &d.context);
+        hp_count_by_rules(d.matcher, topic);
+    }
+    hp_weed_topics(&d);
     split_by_owner(&d);
     return d;
 }

@@ -90,7 +90,7 @@ struct hp_explanation *hp_explain(const struct hp_analysis *analysis,
                                  .warnings = hp_warnings_copy(&analysis->warnings)};
     if (hp_is_hidden(d->profile, what))
         hp_warn(&e->warnings, "not-visible",
-                "%s runs in native code, which this profile cannot see into; hotpickle record "
+                "%s can run in native code, which this profile cannot see into; hotpickle record "
                 "--native can",
                 what);
     if (analysis->diagnoses.len > (d == analysis->joined ? 2 : 1))

@@ -19,7 +19,7 @@ static struct hp_report *open_report(const char *const *paths, size_t count, str
                             &report->loaded.warnings, err) &&
               hp_load(&files, &(struct hp_load_options){.limits = hp_default_limits()},
                       &report->loaded, err) &&
-              hp_prepare(&report->loaded, &(struct hp_filter){0}, err);
+              hp_prepare(&report->loaded, &(struct hp_filter){.source_roots = &(hp_names){0}}, err);
     hp_files_free(&files);
     if (!ok) {
         hp_report_free(report);

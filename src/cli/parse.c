@@ -194,6 +194,8 @@ bool cli_check_args(struct cli_args *args, struct hp_error *err) {
     args->format = args->json ? HP_JSON : args->format < 0 ? HP_TEXT : args->format;
     args->filter.one_of_two = args->command == CLI_DIFF || args->baseline;
     args->filter.rules = &args->analysis.rules;
+    args->filter.source_roots = args->no_source ? NULL : &args->analysis.source_roots;
+    args->filter.as_recorded = args->command == CLI_EXPORT || args->command == CLI_TOP;
     args->analysis.find_sites = !args->no_source;
     args->load = (struct hp_load_options){
         .format = args->input_format,

@@ -2,7 +2,6 @@
 
 #include "model/path.h"
 #include "rules/plumbing.h"
-#include "rules/traits.h"
 
 static bool is_import_machinery(const struct hp_profile *p, hp_function_id f) {
     return hp_glob("*importlib*|*_bootstrap*|*zipimport*|*pkgutil.py|*runpy*", hp_file_of(p, f));
@@ -77,6 +76,27 @@ static void keep_called_by(const struct hp_profile *p, const struct hp_matcher *
     free(callers.at);
 }
 
+/* Where a table shows no callers, it is enough that those functions cost half as much. */
+static void drop_called_by(const struct hp_profile *p, const struct hp_matcher *matcher,
+                           const struct hp_patterns *patterns, hp_ids *found) {
+    hp_ids callers = {0};
+    hp_match_any(matcher, patterns, &callers);
+    size_t kept = 0;
+    HP_EACH (f, *found) {
+        hp_weight theirs = 0, total = p->functions.at[*f].total;
+        HP_EACH (caller, callers) {
+            HP_EACH_CALLEE (edge, p, *caller)
+                theirs += edge->callee == *f && edge->total > 0 ? edge->total : 0;
+            if (!p->edges.len && p->functions.at[*caller].total >= total / 2)
+                theirs = total;
+        }
+        if (!(theirs > total / 100))
+            found->at[kept++] = *f;
+    }
+    found->len = kept;
+    free(callers.at);
+}
+
 hp_ids hp_apply_rule(const struct hp_profile *p, const struct hp_matcher *matcher,
                      const struct hp_rule *rule) {
     function_test *test = test_named(rule->when);
@@ -91,6 +111,8 @@ hp_ids hp_apply_rule(const struct hp_profile *p, const struct hp_matcher *matche
             HP_PUSH(found, f);
     if (found.len && rule->called_by.len)
         keep_called_by(p, matcher, &rule->called_by, &found);
+    if (found.len && rule->not_called_by.len)
+        drop_called_by(p, matcher, &rule->not_called_by, &found);
     return found;
 }
 
@@ -129,39 +151,72 @@ void hp_classification_free(hp_classification *classified) {
     free(classified->at);
 }
 
-static bool is_named(const char *category, const char *part, const char *name) {
-    struct hp_str rest = hp_str(name);
-    return hp_str_is(hp_str_field(&rest, '/'), category) && hp_str_is(rest, part ? part : "");
+static bool is_named(const char *category, const char *part, struct hp_str name) {
+    return hp_str_is(hp_str_field(&name, '/'), category) && hp_str_is(name, part ? part : "");
 }
 
-bool hp_is_category(const struct hp_rules *rules, const char *name) {
+static bool is_of(const struct hp_rule *rule, struct hp_str name) {
+    return is_named(rule->category, NULL, name) || is_named(rule->category, rule->part, name);
+}
+
+static bool is_class(const struct hp_rules *rules, struct hp_str name) {
     const struct hp_rule *rule;
     for (size_t i = 0; (rule = hp_rule_at(rules, i)); i++)
-        if (is_named(rule->category, NULL, name) || is_named(rule->category, rule->part, name))
+        if (is_of(rule, name))
             return true;
     return false;
 }
 
+bool hp_is_category(const struct hp_rules *rules, const char *name) {
+    bool all = name[0];
+    for (struct hp_str rest = hp_str(name); all && rest.len;)
+        all = is_class(rules, hp_str_field(&rest, '|'));
+    return all;
+}
+
+static bool is_class_hidden(const struct hp_profile *p, struct hp_str name) {
+    HP_EACH (traits, hp_builtin_rules.traits)
+        if (traits->native_only && hp_str_is(name, traits->name))
+            return !hp_has_kind(p, HP_NATIVE) &&
+                   !(traits->shown_by &&
+                     hp_interned(&p->strings, hp_str(traits->shown_by)) != HP_NONE);
+    HP_EACH (rule, hp_builtin_rules.list)
+        if (is_of(rule, name) &&
+            (p->measure.method == HP_LINES || (rule->builtin && !rule->lines_only)))
+            return hp_hides_builtins(p);
+    return false;
+}
+
 bool hp_is_hidden(const struct hp_profile *p, const char *category) {
-    const struct hp_traits *traits = hp_traits_of(category);
-    return traits->native_only && !hp_has_kind(p, HP_NATIVE) &&
-           !(traits->shown_by && hp_interned(&p->strings, hp_str(traits->shown_by)) != HP_NONE);
+    for (struct hp_str rest = hp_str(category); rest.len;)
+        if (is_class_hidden(p, hp_str_field(&rest, '|')))
+            return true;
+    return false;
+}
+
+static void select_class(const struct hp_profile *p, const struct hp_rules *rules,
+                         struct hp_str name, hp_ids *found) {
+    struct hp_matcher *matcher = hp_matcher_new(p);
+    const struct hp_rule *rule;
+    for (size_t i = 0; (rule = hp_rule_at(rules, i)); i++) {
+        hp_ids members = is_of(rule, name) ? hp_apply_rule(p, matcher, rule) : (hp_ids){0};
+        HP_EACH (f, members)
+            HP_PUSH(*found, *f);
+        free(members.at);
+    }
+    hp_matcher_free(matcher);
 }
 
 void hp_select(const struct hp_profile *p, const struct hp_rules *rules, const char *what,
                hp_ids *found) {
-    if (!hp_is_category(rules, what)) {
-        for (hp_function_id f = 0; f < p->functions.len; f++)
-            if (hp_is_function(p, f) && hp_function_fits(p, f, what))
-                HP_PUSH(*found, f);
-        return;
+    for (struct hp_str rest = hp_str(what); rest.len;) {
+        char *one = hp_str_copy(hp_str_field(&rest, '|'));
+        if (is_class(rules, hp_str(one)))
+            select_class(p, rules, hp_str(one), found);
+        else
+            for (hp_function_id f = 0; f < p->functions.len; f++)
+                if (hp_is_function(p, f) && hp_function_fits(p, f, one))
+                    HP_PUSH(*found, f);
+        free(one);
     }
-    struct hp_matcher *matcher = hp_matcher_new(p);
-    hp_classification classified = hp_classify(p, matcher, rules);
-    HP_EACH (members, classified)
-        if (is_named(members->category, members->part, what))
-            HP_EACH (f, members->functions)
-                HP_PUSH(*found, *f);
-    hp_classification_free(&classified);
-    hp_matcher_free(matcher);
 }

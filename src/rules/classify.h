@@ -24,13 +24,14 @@ void hp_classification_free(hp_classification *classified);
 /* Whether a rule may name this in `when`. */
 bool hp_is_rule_test(const char *name);
 
-/* Whether a rule has this "category" or "category/part". */
+/* Whether a rule has this "category" or "category/part", or each of several that | joins. */
 bool hp_is_category(const struct hp_rules *rules, const char *name);
 
-/* Whether the category runs in native code that this profile cannot see into. */
+/* Whether the category may run in native code that this profile cannot see into. */
 bool hp_is_hidden(const struct hp_profile *p, const char *category);
 
-/* Appends the functions that a user means: a class if one has that name, or else a pattern. */
+/* Appends the functions that a user means: a class if one has that name, or else a pattern; or
+ * several of either, joined by |. */
 void hp_select(const struct hp_profile *p, const struct hp_rules *rules, const char *what,
                hp_ids *found);
 

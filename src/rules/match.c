@@ -109,15 +109,25 @@ static bool ends_like(const char *pattern, struct hp_str path) {
     return false;
 }
 
+static bool has_stripped(const struct hp_matcher *m, struct hp_str function) {
+    struct hp_str base = hp_str_field(&function, ':');
+    char *names = hp_str_copy(function);
+    bool found = false;
+    for (uint32_t i = hp_map_get(&m->by_base, hp_hash(base)); i != HP_NONE;
+         i = m->files.at[i].namesake)
+        if (hp_str_is(base, m->files.at[i].path))
+            HP_EACH (f, m->files.at[i].functions)
+                found = found || hp_glob(names, m->name[*f]);
+    free(names);
+    return found;
+}
+
 static bool has_witness(const struct hp_matcher *m, const char *witness) {
-    if (!witness || strcmp(witness, "*") == 0)
-        return witness != NULL;
-    struct hp_str names = hp_str(witness), base = hp_str_field(&names, ':');
-    HP_EACH (file, m->files)
-        if (hp_str_is(base, file->path))
-            HP_EACH (f, file->functions)
-                if (hp_glob(names.at, m->name[*f]))
-                    return true;
+    for (struct hp_str rest = hp_str(witness ? witness : ""); rest.len; hp_str_word(&rest)) {
+        struct hp_str function = hp_str_word(&rest);
+        if (hp_str_is(function, "*") || has_stripped(m, function))
+            return true;
+    }
     return false;
 }
 

@@ -48,6 +48,22 @@ bool hp_has_kind(const struct hp_profile *p, enum hp_kind kind) {
     return false;
 }
 
+bool hp_hides_builtins(const struct hp_profile *p) {
+    enum hp_method method = p->measure.method;
+    if (method != HP_SAMPLED && method != HP_TRACED && method != HP_LINES)
+        return false;
+    HP_EACH (frame, p->frames) {
+        hp_function_id f = frame->function;
+        /* In folded stacks a command or a thread looks like a symbol, but nothing calls it. */
+        if (f != HP_NONE &&
+            (hp_kind_of(p, f) == HP_BUILTIN
+                 ? !frame->inlined && !hp_glob("<GC>|<native>|(idle)", hp_name_of(p, f))
+                 : hp_is_native(p, f) && p->first_in[f] < p->first_in[f + 1]))
+            return false;
+    }
+    return hp_has_kind(p, HP_PYTHON);
+}
+
 bool hp_runs_python(const struct hp_profile *p) {
     for (hp_function_id f = 0; f < p->functions.len; f++)
         if (hp_kind_of(p, f) == HP_PYTHON || hp_glob("Py*|_Py*", hp_name_of(p, f)) ||

@@ -30,6 +30,16 @@ static inline bool hp_is_module(const struct hp_profile *p, hp_function_id f) {
 
 bool hp_has_kind(const struct hp_profile *p, enum hp_kind kind);
 
+/* A frame that was not recorded, but put back by analyze/prepare/restore.h. */
+static inline bool hp_is_restored(const struct hp_profile *p, const struct hp_frame *frame) {
+    return frame->inlined && frame->function != HP_NONE &&
+           hp_kind_of(p, frame->function) == HP_BUILTIN;
+}
+
+/* Whether it recorded Python's functions and no others, so that a builtin's time is its caller's.
+ */
+bool hp_hides_builtins(const struct hp_profile *p);
+
 /* Whether any frame is Python's or its interpreter's. */
 bool hp_runs_python(const struct hp_profile *p);
 

@@ -21,7 +21,8 @@ struct hp_pattern {
     const char *module;
 
     /* Where directories were stripped, "json/__init__.py" can only be told by its base name. It
-     * then matches if this is "*", or if the profile has a function that fits this "file:name". */
+     * then matches if this is "*", or if the profile has a function that fits this "file:name", or
+     * one of several that " or " separates. */
     const char *witness;
 
     /* `name` and `file` apply to any function, whoever owns it. */
@@ -38,9 +39,15 @@ struct hp_rule {
     const char *category;
     const char *part; /* may be NULL */
     struct hp_patterns match;
-    struct hp_patterns called_by;
+    struct hp_patterns called_by, not_called_by;
     const char *when;   /* one of the tests in classify.c, or NULL */
     const char *advice; /* for a user's rule; may be NULL */
+
+    /* A builtin that samplers leave out, or NULL. The rest says where it runs, for
+     * analyze/prepare/restore.h: `source` is a glob for the names that a line calls. */
+    const char *builtin, *source;
+    struct hp_patterns hidden_in, callbacks, also_called_by;
+    bool lines_only; /* it is written in Python, so only a line profile leaves it out */
 };
 
 /* What the rules say about a category as a whole, so that no other code needs its name. */
@@ -50,10 +57,14 @@ struct hp_traits {
     const char *call, *calls, *inner_calls; /* "copy", "copies", "objects"; NULL if not counted */
     const char *color;                      /* "#3b8cf0", or NULL */
 
+    /* Functions that are called once for each `call`; see hp_count_by_rules in analyze/topics.h. */
+    struct hp_patterns counts;
+
     /* Set for a topic: a known cost that is no category. It is not listed among them, and gives
      * findings of this kind. */
     const char *finding;
 
+    bool set_up;         /* a topic that matters only when it is done again and again */
     bool idle;           /* the program does nothing meanwhile, so it is never the verdict */
     bool runs_modules;   /* what runs beneath it is modules' bodies */
     bool seen_by_tracer; /* both cProfile and perf always show it */

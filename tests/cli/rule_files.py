@@ -3,10 +3,12 @@
 import functools
 import importlib.util
 import marshal
+import pickle
 import re
 import tempfile
 from pathlib import Path
 
+import line_profiler
 from command import PROGRAMS, RECORDINGS, ROOT, run_json
 
 spec = importlib.util.spec_from_file_location("build_rules", ROOT / "mk" / "rules.py")
@@ -40,21 +42,38 @@ def as_pstats(stack):
     return marshal.dumps(stats)
 
 
+def report_on_line(function, code, by_line, arguments):
+    """All samples are on the last of the lines, which " / " separates."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "app.py"
+        path.write_text(code.replace(" / ", "\n") + "\n")
+        line = code.count(" / ") + 1
+        data = f"{function} ({path}:{line}) 1000\n".encode()
+        if by_line:
+            timings = {(str(path), 1, function): [(line, 1, 1000)]}
+            data = pickle.dumps(line_profiler.line_profiler.LineStats(timings, 0.001))
+        return run_json("-", *arguments, input=data)
+
+
 @functools.cache
-def report(example, *arguments):
-    """An example is a recording of pyfixtures, or one stack as py-spy writes it."""
+def report(example, *arguments, by_line=False):
+    """An example is a recording of pyfixtures, one stack as py-spy writes it, or a line of code."""
     if re.fullmatch(r"[\w/.-]+\.(prof|gz|txt)", example):
         return run_json(RECORDINGS / example, "--source-root", PROGRAMS, *arguments)
+    if written := re.fullmatch(r"(\w+) \{(.*)\}", example):
+        return report_on_line(*written.groups(), by_line, arguments)
     if re.search(r" x\d+(;|$)", example):
         return run_json("-", *arguments, input=as_pstats(example))
     folded = f"outer;{example} 1000\n".encode()
     return run_json("-", "--input-format", "folded", *arguments, input=folded)
 
 
-def share_of(what, example):
+def share_of(what, example, by_line=False):
     """Of a category, a part or a topic; the last is not listed among the categories."""
-    everything = report(example)["profiles"][0]["total"]
-    return 1 - report(example, "--ignore", what)["profiles"][0]["total"] / everything
+    whole = report(example, by_line=by_line)["profiles"][0]
+    if by_line:
+        return sum(row["share"] for row in whole["categories"] if what.startswith(row["name"]))
+    return 1 - report(example, "--ignore", what)["profiles"][0]["total"] / whole["total"]
 
 
 def categories_by(rules, examples):

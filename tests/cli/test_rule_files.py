@@ -1,5 +1,6 @@
 """Every built-in rule and piece of advice has examples that trigger it, and look-alikes."""
 
+import functools
 import re
 
 import pytest
@@ -34,8 +35,9 @@ def test_a_rule_finds_its_examples_and_not_its_look_alikes(name):
     what = f"{category}/{rule['part']}" if "part" in rule else category
     assert lines(rule, "example"), "a rule needs an example"
     assert lines(rule, "look-alike"), "a rule needs a look-alike"
-    assert [stack for stack in lines(rule, "example") if share_of(what, stack) < 0.99] == []
-    assert [stack for stack in lines(rule, "look-alike") if share_of(what, stack) > 0] == []
+    share = functools.partial(share_of, what, by_line="lines-only" in rule)
+    assert [stack for stack in lines(rule, "example") if share(stack) < 0.99] == []
+    assert [stack for stack in lines(rule, "look-alike") if share(stack) > 0] == []
 
 
 def test_each_pattern_of_a_rule_finds_one_of_its_examples():

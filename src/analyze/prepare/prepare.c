@@ -2,6 +2,7 @@
 
 #include "analyze/prepare/filter.h"
 #include "analyze/prepare/restack.h"
+#include "analyze/prepare/restore.h"
 #include "model/merge.h"
 #include "model/path.h"
 #include "rules/classify.h"
@@ -108,6 +109,8 @@ bool hp_prepare(struct hp_loaded *loaded, const struct hp_filter *filter, struct
         hp_profile_unify(p);
         hp_restack(p, !filter->keep_plumbing);
         hp_profile_finish(*p);
+        if (!filter->as_recorded || filter->focus.len || filter->ignore.len)
+            hp_restore_builtins(p, filter->rules, filter->source_roots);
         if (threads_are_mixed(*p))
             (*p)->traits |= HP_THREADS_MIXED;
     }

@@ -212,6 +212,8 @@ void hp_find_sites(struct hp_diagnosis *d, const hp_names *source_roots, hp_warn
         find_in_list(d->profile, &category->blame, source_roots, &stale);
         find_in_list(d->profile, &category->origins, source_roots, &stale);
     }
+    HP_EACH (topic, d->topics)
+        find_in_list(d->profile, &topic->origins, source_roots, &stale);
     if (stale.strings.len)
         hp_warn(warnings, "source-changed",
                 "%s%s changed since the recording, so lines are found by function name; record "

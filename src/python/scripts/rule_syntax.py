@@ -41,7 +41,7 @@ def name(value: str) -> str:
 
 def glob(value: str) -> str:
     """People reach for regular expressions, which would match nothing and say nothing."""
-    value = value.replace("\n", "|")
+    value = value.replace("|\n", "|").replace("\n", "|")
     if any(sign in value for sign in "^\\?") or value.endswith("$"):
         raise Mistake(f"'{value}' is not a pattern: only * and | are special, and paths use /")
     if not all(value.split("|")):
@@ -74,8 +74,9 @@ def tier(value: str) -> str:
 
 
 def items(value: str) -> list[str]:
-    """One to a line. A line that ends in |, a comma or a semicolon goes on in the next."""
-    value = value.replace("|\n", "|").replace(",\n", ", ").replace(";\n", ";")
+    """One to a line. A line that ends in |, a comma, a semicolon or "or" goes on in the next."""
+    for ending, joint in (("|", "|"), (",", ", "), (";", ";"), (" or", " or ")):
+        value = value.replace(f"{ending}\n", joint)
     return [line for line in value.split("\n") if line]
 
 
@@ -119,10 +120,15 @@ def finish_rule(section: str, fields: Fields) -> None:
             "a Python function has a file and a native one has a module, so none has both; "
             "write two rules"
         )
-    if plain:
-        others = fields.get("match", [])
-        assert isinstance(others, list)
-        fields["match"] = [{**plain, "anywhere": True}, *others]
+    more = [{**plain, "anywhere": True}] if plain else []
+    if ("builtin" in fields) != bool(fields.keys() & {"source", "hidden_in", "callbacks"}):
+        raise Mistake("builtin goes with source, hidden-in or callbacks")
+    if "builtin" in fields:
+        more.append({"name": glob(str(fields["builtin"]))})
+    if more:
+        written = fields.get("match", [])
+        assert isinstance(written, list)
+        fields["match"] = more + written
     if not fields.keys() & {"match", "when"}:
         raise Mistake("it needs a function, a file or a module to match")
     name(str(fields["category"]))
@@ -155,7 +161,14 @@ KEYS: dict[str, dict[str, Callable[[str], Value]]] = {
         "module": glob,
         "match": patterns,
         "called-by": patterns,
+        "not-called-by": patterns,
         "when": name,
+        "builtin": text,
+        "source": glob,
+        "hidden-in": patterns,
+        "callbacks": patterns,
+        "also-called-by": patterns,
+        "lines-only": flag,
         "advice": text,
     },
     "category": {
@@ -163,9 +176,11 @@ KEYS: dict[str, dict[str, Callable[[str], Value]]] = {
         "call": text,
         "calls": text,
         "inner-calls": text,
+        "counts": patterns,
         "uncounted": flag,
         "color": color,
         "finding": name,
+        "set-up": flag,
         "idle": flag,
         "runs-modules": flag,
         "seen-by-tracer": flag,

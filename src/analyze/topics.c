@@ -1,0 +1,70 @@
+#include "analyze/topics.h"
+
+#include "model/path.h"
+
+/* Two clients may well be for two services. */
+enum { LEAST_REPEATS = 3 };
+
+static double calls_of(const struct hp_profile *p, const hp_ids *functions) {
+    double calls = 0;
+    HP_EACH (f, *functions)
+        calls += fmax(p->functions.at[*f].calls, 0);
+    return calls;
+}
+
+/* An ORM and its driver both see a query, so the patterns are not added up. */
+hp_ids hp_counted_functions(const struct hp_matcher *matcher, const struct hp_category *category) {
+    const struct hp_profile *p = category->set.profile;
+    hp_ids best = {0};
+    HP_EACH (pattern, category->traits->counts) {
+        hp_ids found = {0};
+        hp_match(matcher, pattern, &found);
+        bool better = calls_of(p, &found) > calls_of(p, &best);
+        free(better ? best.at : found.at);
+        best = better ? found : best;
+    }
+    return best;
+}
+
+void hp_count_by_rules(const struct hp_matcher *matcher, struct hp_category *category) {
+    if (!category->traits->counts.len)
+        return;
+    hp_ids counted = hp_counted_functions(matcher, category);
+    category->outer_calls = category->calls =
+        counted.len ? calls_of(category->set.profile, &counted) : NAN;
+    free(counted.at);
+}
+
+bool hp_is_own_package(const struct hp_diagnosis *d, hp_function_id f) {
+    return d->context.yours[f] &&
+           hp_path_place(hp_file_of(d->profile, f)).owner == HP_OWNER_PACKAGE;
+}
+
+bool hp_runs_on_import(const struct hp_diagnosis *d, const struct hp_category *category) {
+    hp_weight half = category->set.cost.value / 2;
+    HP_EACH (outer, d->categories)
+        if (outer->traits->runs_modules && outer->set.cost.value >= half &&
+            hp_set_within(&outer->set, &category->set).value >= half)
+            return true;
+    return false;
+}
+
+static bool is_worth_keeping(const struct hp_diagnosis *d, const struct hp_category *topic) {
+    const struct hp_profile *p = d->profile;
+    HP_EACH (f, topic->set.members)
+        if (hp_is_own_package(d, *f) && p->functions.at[*f].total >= topic->set.cost.value / 2)
+            return false;
+    return !topic->traits->set_up ||
+           !(topic->outer_calls < LEAST_REPEATS || hp_runs_on_import(d, topic));
+}
+
+void hp_weed_topics(struct hp_diagnosis *d) {
+    size_t kept = 0;
+    HP_EACH (topic, d->topics) {
+        if (is_worth_keeping(d, topic))
+            d->topics.at[kept++] = *topic;
+        else
+            hp_category_free(topic);
+    }
+    d->topics.len = kept;
+}

@@ -1,0 +1,26 @@
+/* What the rules add to a category once its functions are known: its count, and for a topic,
+ * whether it is worth a word at all. */
+#ifndef HP_ANALYZE_TOPICS_H
+#define HP_ANALYZE_TOPICS_H
+
+#include "analyze/diagnosis.h"
+
+/* The functions that count one each for the category, such as one query, by its trait `counts`.
+ * Empty if it has no such trait or the profile counts none of them. The caller frees `.at`. */
+hp_ids hp_counted_functions(const struct hp_matcher *matcher, const struct hp_category *category);
+
+/* Replaces the `outer_calls` and `calls` that hp_examine guessed, where the category has `counts`:
+ * by the calls of those functions, or by NAN. */
+void hp_count_by_rules(const struct hp_matcher *matcher, struct hp_category *category);
+
+/* Drops the topics that are set-up done once, and those whose functions are the user's own. */
+void hp_weed_topics(struct hp_diagnosis *d);
+
+/* Whether that function is in an installed package which --app makes the user's. What the rules
+ * know about that package is for its users, not for its authors. */
+bool hp_is_own_package(const struct hp_diagnosis *d, hp_function_id f);
+
+/* Whether at least half of the category runs while modules are imported. */
+bool hp_runs_on_import(const struct hp_diagnosis *d, const struct hp_category *category);
+
+#endif
