@@ -1,0 +1,4 @@
+def run():
+    import dateparser
+
+    return dateparser.parse

@@ -1,0 +1,4 @@
+def run():
+    import huggingface_hub
+
+    return huggingface_hub.__version__

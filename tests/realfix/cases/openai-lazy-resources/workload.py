@@ -1,0 +1,4 @@
+def run():
+    import openai
+
+    return openai.OpenAI

@@ -1,0 +1,4 @@
+def run():
+    import stripe
+
+    return stripe.Customer
