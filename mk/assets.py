@@ -25,7 +25,7 @@ def lookup(index: int, name: str) -> str:
 
 def contents(files: tuple[str, ...]) -> dict[str, bytes]:
     """This runs on the Python that is being embedded, so scripts can be compiled now."""
-    assets = {Path(file).relative_to("src").as_posix(): Path(file).read_bytes() for file in files}
+    assets = {file.rpartition("src/")[2]: Path(file).read_bytes() for file in files}
     scripts = [name for name in assets if name.endswith(".py")]
     return assets | {
         f"{name}c": marshal.dumps(compile(assets[name], name, "exec", optimize=0))

@@ -14,9 +14,9 @@ endif
 PYTHON_CFLAGS = $(shell cat $(BUILD)/python.cflags)
 PYTHON_LIBS = $(shell cat $(BUILD)/python.libs)
 LIBS = $(PYTHON_LIBS) -lz -lm -ldl
-python_flags_for = $(if $(filter src/python/%,$1),$(PYTHON_CFLAGS))
+python_flags_for = $(if $(filter src/python/% src/record/sampler/%,$1),$(PYTHON_CFLAGS))
 
-SOURCES := $(sort $(shell find src -name '*.c'))
+SOURCES := $(sort $(shell find src -name '*.c' -not -path 'src/record/sampler/*'))
 ASSETS := $(sort $(wildcard src/*/scripts/*.py $(addprefix src/report/page/viewer/*.,js css html)))
 RULES := $(sort $(wildcard src/rules/data/*.cfg))
 CLI_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter src/cli/%,$(SOURCES)))
@@ -45,10 +45,12 @@ $(BUILD)/%.o: %.c $(BUILD)/settings/flags | $(BUILD)/python_build.h
 	$(Q)$(CC) $(ALL_CFLAGS) $(call python_flags_for,$<) -MMD -MP -c $< -o $@
 $(filter $(BUILD)/src/python/%,$(LIB_OBJECTS)): $(BUILD)/python_build.h
 
-$(BUILD)/assets.o: mk/assets.py $(ASSETS) $(BUILD)/settings/flags $(BUILD)/settings/files \
+include mk/sampler.mk
+
+$(BUILD)/assets.o: mk/assets.py $(ASSETS) $(SAMPLER) $(BUILD)/settings/flags $(BUILD)/settings/files \
     $(BUILD)/python_build.h
 	@$(call say,EMBED,"scripts and viewer")
-	$(Q)"$(PYTHON)" $< $(BUILD)/assets.c $(ASSETS)
+	$(Q)"$(PYTHON)" $< $(BUILD)/assets.c $(ASSETS) $(SAMPLER)
 	$(Q)$(CC) $(ALL_CFLAGS) -c $(BUILD)/assets.c -o $@
 
 $(BUILD)/rules.o: mk/rules.py $(RULES) $(addprefix src/python/scripts/,settings.py rule_syntax.py) \

@@ -168,6 +168,8 @@ struct hp_diagnosis hp_diagnose(const struct hp_profile *p,
     }
     hp_weed_topics(&d);
     split_by_owner(&d);
+    d.requests = hp_find_requests(p, &d.context, d.categories.at, d.categories.len);
+    d.sites = hp_find_counted_sites(p);
     return d;
 }
 
@@ -181,6 +183,8 @@ void hp_diagnosis_free(struct hp_diagnosis *d) {
     hp_function_findings_free(&d->findings);
     free_categories(&d->categories);
     free_categories(&d->topics);
+    hp_requests_free(&d->requests);
+    free(d->sites.at);
     free(d->category_of);
     free(d->commands.at);
     free(d->modules.at);

@@ -3,6 +3,7 @@
 #define HP_ANALYZE_DIAGNOSIS_H
 
 #include "analyze/finding.h"
+#include "analyze/requests/requests.h"
 #include "base/warning.h"
 #include "rules/match.h"
 
@@ -25,6 +26,8 @@ struct hp_diagnosis {
     const char **category_of;         /* by function: the costliest category it is in, or NULL */
     bool origins_in_packages;         /* no code of the user's was found, so packages stand in */
     hp_named_costs commands, modules; /* own cost by command and by shared object */
+    hp_requests requests;
+    hp_counted_sites sites;
 };
 
 typedef HP_VEC(struct hp_diagnosis) hp_diagnoses;

@@ -48,7 +48,7 @@ static void warn_about_rows(const struct hp_profile *p, hp_warnings *warnings) {
 
 static void warn_about_waiting(const struct hp_diagnosis *d, hp_warnings *warnings) {
     const struct hp_category *wait = hp_idle_category(d);
-    if (wait && hp_share(d->profile, wait->set.cost.value) >= MOSTLY)
+    if (wait && !d->requests.len && hp_share(d->profile, wait->set.cost.value) >= MOSTLY)
         hp_warn(warnings, "mostly-waiting",
                 "most of this recording is waiting; --ignore wait shows the rest%s",
                 d->profile->input_count > 1 ? ""

@@ -42,9 +42,11 @@ const struct cli_command cli_commands[CLI_COMMAND_COUNT] = {
      "hotpickle measure --trust --python .venv/bin/python cache.pkl",
      1, 1, cli_measure},
     {"record", "-- SCRIPT [ARGS...]", "Run a Python program, record it, and report",
-     "hotpickle record -o run -- job.py --all\n"
+     "hotpickle record -o run --sample -- job.py --all\n"
+     "hotpickle record -o run --sample -- gunicorn app:app\n"
+     "hotpickle record -o run --pid 4711 --duration 30\n"
      "hotpickle record -o run --native -- -m myapp.worker",
-     1, SIZE_MAX, cli_record},
+     0, SIZE_MAX, cli_record},
     {"manual", "man|bash|zsh", "Print the man page, or completions for a shell",
      "hotpickle manual man | man -l -\n"
      "source <(hotpickle manual bash)",
@@ -80,6 +82,14 @@ static const struct cli_option options[] = {
      "The most memory that measuring may use"},
     {"python", 0, CLI_TEXT, "FILE", READING | ON(MEASURE) | ON(RECORD), AT(python),
      "The Python whose environment to use (default: the active one)"},
+    {"sample", 0, CLI_FLAG, NULL, ON(RECORD), AT(sample),
+     "Sample instead of using cProfile: true shares, requests and payloads at little cost"},
+    {"keep-payloads", 0, CLI_FLAG, NULL, ON(RECORD), AT(keep_payloads),
+     "Save each line's largest pickle, private data included"},
+    {"pid", 0, CLI_NUMBER, "PID", ON(RECORD), AT(pid),
+     "Record a process that is already running, with py-spy"},
+    {"duration", 0, CLI_NUMBER, "SECONDS", ON(RECORD), AT(duration_seconds),
+     "How long to record it (default: until Ctrl-C)"},
     {"native", 0, CLI_FLAG, NULL, ON(RECORD), AT(native), "Record with perf as well"},
     {"sort", 0, CLI_CHOICE, "self|total|calls", ON(REPORT) | ON(TOP), AT(sort),
      "The order of functions"},
@@ -102,6 +112,8 @@ static const struct cli_option options[] = {
     {"no-source", 0, CLI_FLAG, NULL, ANALYZING, AT(no_source), "Do not read source files"},
     {"comm", 0, CLI_LIST, "NAME", ANALYZING, AT(filter.commands),
      "Keep only this command, process or thread"},
+    {"request", 0, CLI_LIST, "NAME", ANALYZING, AT(filter.requests),
+     "Keep only this route, task, test or label of a sampled recording"},
     {"focus", 0, CLI_LIST, "PATTERN", ANALYZING, AT(filter.focus),
      "Keep only time spent with a matching function on the stack"},
     {"ignore", 0, CLI_LIST, "PATTERN", ANALYZING, AT(filter.ignore),

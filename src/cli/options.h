@@ -46,6 +46,8 @@ struct cli_args {
     bool trust;                      /* measure */
     long timeout_seconds, memory_mb; /* measure */
     const char *python;              /* measure, record */
+    bool sample, keep_payloads;      /* record */
+    long pid, duration_seconds;      /* record */
     bool native;                     /* record */
 
     struct hp_load_options load; /* worked out from the above by cli_check_args */

@@ -96,6 +96,33 @@ static void put_weights(hp_buffer *b, const struct hp_profile *p, const uint32_t
                 (double[]){edge->self, edge->total, edge->calls, edge->primitive_calls}, 4);
 }
 
+static void put_key(hp_buffer *b, const struct hp_counts *c, const struct hp_calls_key *key) {
+    hp_put_counted(b, hp_counts_text(c, key->path));
+    hp_put_counted(b, hp_str(hp_operation_name(key->operation)));
+    hp_put_counted(b, hp_counts_text(c, key->name));
+    hp_put_counted(b, hp_counts_text(c, key->file));
+    hp_put_varint(b, key->line);
+}
+
+static void put_counts(hp_buffer *b, const struct hp_counts *c) {
+    hp_put_varint(b, c->labels.len);
+    HP_EACH (label, c->labels) {
+        hp_put_counted(b, hp_counts_text(c, label->path));
+        put_all(b, NULL, 0, (double[]){label->count, label->lasted_ns}, 2);
+    }
+    hp_put_varint(b, c->calls.len);
+    HP_EACH (row, c->calls) {
+        put_key(b, c, &row->key);
+        put_all(b, NULL, 0, (double[]){row->calls, row->bytes}, 2);
+    }
+    hp_put_varint(b, c->kept.len);
+    HP_EACH (kept, c->kept) {
+        put_key(b, c, &kept->key);
+        put_number(b, kept->bytes);
+        hp_put_counted(b, hp_counts_text(c, kept->saved_as));
+    }
+}
+
 static void put_profile(hp_buffer *b, struct hp_profile *p) {
     for (hp_function_id f = 0; f < p->functions.len; f++)
         hp_family_of(p, f);
@@ -118,15 +145,21 @@ static void put_profile(hp_buffer *b, struct hp_profile *p) {
 void hp_write_graph(FILE *out, struct hp_loaded *loaded) {
     hp_buffer head = {0}, body = {0};
     hp_put_varint(&body, loaded->profiles.len);
+    bool has_counts = false;
     HP_EACH (profile, loaded->profiles)
+        has_counts = has_counts || hp_counts_any(&(*profile)->counts);
+    HP_EACH (profile, loaded->profiles) {
         put_profile(&body, *profile);
+        if (has_counts)
+            put_counts(&body, &(*profile)->counts);
+    }
     hp_put_varint(&body, loaded->warnings.len);
     HP_EACH (warning, loaded->warnings) {
         hp_put_counted(&body, hp_str(warning->id));
         hp_put_counted(&body, hp_str(warning->message));
     }
     hp_buffer_add(&head, hp_str(HP_GRAPH_MAGIC));
-    hp_put_uint(&head, 4, HP_GRAPH_VERSION);
+    hp_put_uint(&head, 4, has_counts ? HP_GRAPH_VERSION : 1);
     hp_put_uint(&head, 8, body.len);
     hp_put_uint(&head, 4, crc32_z(0, (const Bytef *)body.at, body.len));
     fwrite(head.at, 1, head.len, out);

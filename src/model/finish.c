@@ -122,4 +122,5 @@ void hp_profile_finish(struct hp_profile *p) {
     hp_map_free(&p->edge_index);
     hp_order_edges(p);
     find_hot_lines(p);
+    hp_counts_order(&p->counts);
 }

@@ -6,13 +6,20 @@
  *   body     = list(profile), list(id:text, message:text)
  *   profile  = unit:text, event:text, method, evidence, traits, input_count,
  *              total:number, samples:number, rounding:number,
- *              list(text), list(function), list(frame), list(node), list(row), list(edge)
+ *              list(text), list(function), list(frame), list(node), list(row), list(edge),
+ *              and from version 2: list(label), list(calls), list(kept)
  *   function = name, file, module, line, kind, scaled, ambiguity
  *   frame    = function, line, step, inlined
  *   node     = distance back to the parent, frame, self:number       (the root has only `self`)
  *   row      = frame, command, costs
  *   edge     = caller, callee, costs
  *   costs    = self:number, total:number, calls:number, primitive_calls:number
+ *   label    = path:text, count:number, nanoseconds:number           (see model/counts.h)
+ *   calls    = key, calls:number, bytes:number
+ *   kept     = key, bytes:number, file:text
+ *   key      = path:text, operation:text, name:text, file:text, line
+ *
+ * A part that has no labels and no counts is written as version 1, for earlier releases to read.
  *
  * Bare fields are LEB128 integers: enum values, or indexes into the profile's earlier lists. A list
  * or text starts with its length. A number is twice a whole number, or one of the odd marks below.
@@ -22,7 +29,7 @@
 
 #define HP_GRAPH_MAGIC "\x89HPG\r\n\x1a\n"
 
-enum { HP_GRAPH_VERSION = 1 };
+enum { HP_GRAPH_VERSION = 2 };
 
 enum {
     HP_GRAPH_UNKNOWN = 1,

@@ -1,4 +1,4 @@
-/* What an export writes to say that its numbers are estimates, and a reader knows it by. */
+/* Names that hotpickle writes into a profile, and knows again when it reads one. */
 #ifndef HP_MODEL_MARKS_H
 #define HP_MODEL_MARKS_H
 
@@ -16,5 +16,12 @@
 
 /* Follows the name of a function whose weights come from another profile. */
 #define HP_MARK_SCALED " [scaled]"
+
+/* The sampler ends a stack with one of these, as a built-in function, when no code of it runs. */
+#define HP_MARK_GC "<GC>"
+#define HP_MARK_WAITING "<waiting>"
+#define HP_MARK_GIL "<waiting for the GIL>"
+#define HP_MARK_BLOCKING "<blocking the event loop>"
+#define HP_MARK_AWAIT "<await>"
 
 #endif

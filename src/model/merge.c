@@ -11,9 +11,11 @@ struct hp_profile *hp_profile_new_like(const struct hp_profile *like) {
     struct hp_profile *p = hp_profile_new(like->measure);
     p->samples = like->samples;
     p->rounding = like->rounding;
+    p->start_up = like->start_up;
     p->traits = like->traits;
     p->input_count = like->input_count;
     p->first_input = hp_add_string(p, hp_string(like, like->first_input));
+    hp_counts_merge(&p->counts, &like->counts, NULL, NULL);
     return p;
 }
 
@@ -108,6 +110,7 @@ static void copy_all(struct hp_profile *into, const struct hp_profile *from,
 
 void hp_profile_merge(struct hp_profile *into, const struct hp_profile *from) {
     copy_all(into, from, NULL);
+    hp_counts_merge(&into->counts, &from->counts, NULL, NULL);
     if (!isnan(from->samples))
         hp_count_samples(into, from->samples);
     into->rounding += from->rounding;

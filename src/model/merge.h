@@ -12,7 +12,7 @@ void hp_profile_merge(struct hp_profile *into, const struct hp_profile *from);
 /* Replaces an unfinished profile by one in which twins (model/identity.h) are one function. */
 void hp_profile_unify(struct hp_profile **p);
 
-/* An empty profile with the measure, traits and sample count of `like`. */
+/* A profile with no weights, but the measure, traits, sample count and exact counts of `like`. */
 struct hp_profile *hp_profile_new_like(const struct hp_profile *like);
 
 /* Translates ids, adding each function and frame to `into` when it is first asked for. */

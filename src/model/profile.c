@@ -28,6 +28,7 @@ void hp_profile_free(struct hp_profile *p) {
     hp_map_free(&p->edge_index);
     hp_map_free(&p->family_index);
     hp_map_free(&p->key_index);
+    hp_counts_clear(&p->counts);
     free(p->functions.at);
     free(p->frames.at);
     free(p->nodes.at);
@@ -65,6 +66,10 @@ static hp_frame_id add_marker(struct hp_profile *p, struct hp_str name, enum hp_
 
 hp_frame_id hp_add_group(struct hp_profile *p, struct hp_str name) {
     return add_marker(p, name, HP_GROUP);
+}
+
+hp_frame_id hp_add_label(struct hp_profile *p, struct hp_str name) {
+    return add_marker(p, name, HP_LABEL);
 }
 
 hp_frame_id hp_add_gap(struct hp_profile *p) {
@@ -117,6 +122,6 @@ const char *hp_method_name(enum hp_method method) {
 
 const char *hp_kind_name(enum hp_kind kind) {
     static const char *const names[] = {"python", "builtin", "native", "kernel",
-                                        "python", "group",   "gap"};
+                                        "python", "group",   "gap",    "group"};
     return names[kind];
 }

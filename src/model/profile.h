@@ -7,6 +7,7 @@
 #define HP_MODEL_PROFILE_H
 
 #include "base/intern.h"
+#include "model/counts.h"
 
 #include <math.h>
 
@@ -56,6 +57,7 @@ enum hp_kind {
     HP_DATA,  /* a type in a pickle */
     HP_GROUP, /* a command, process or thread at the outer end of a stack; not a function */
     HP_GAP,   /* stands for frames that were lost; not a function */
+    HP_LABEL, /* the request that a stack works for, at its outer end; not a function */
 };
 
 struct hp_function_key {
@@ -127,6 +129,7 @@ struct hp_profile {
     hp_weight total;    /* hp_add_sample keeps it for stacks; other readers add to it */
     double samples;     /* NAN until hp_count_samples is called */
     hp_weight rounding; /* how far the source may have rounded each number */
+    hp_weight start_up; /* of a service, once it has been left out of the total */
     unsigned traits;
     uint32_t input_count;
     hp_string_id first_input; /* its path, or 0 */
@@ -140,6 +143,7 @@ struct hp_profile {
     HP_VEC(struct hp_node) nodes;
     HP_VEC(struct hp_row) rows;
     HP_VEC(struct hp_edge) edges; /* finished: in order of caller, then callee */
+    struct hp_counts counts;
 
     /* Derived; read through HP_EACH_CALLER and HP_EACH_CALLEE. */
     uint32_t *first_out, *first_in;
@@ -161,6 +165,7 @@ hp_string_id hp_add_string(struct hp_profile *p, struct hp_str text);
 hp_function_id hp_add_function(struct hp_profile *p, struct hp_function_key key);
 hp_frame_id hp_add_frame(struct hp_profile *p, struct hp_frame frame);
 hp_frame_id hp_add_group(struct hp_profile *p, struct hp_str name);
+hp_frame_id hp_add_label(struct hp_profile *p, struct hp_str name);
 hp_frame_id hp_add_gap(struct hp_profile *p);
 hp_node_id hp_add_node(struct hp_profile *p, hp_node_id parent, hp_frame_id frame);
 
@@ -223,7 +228,7 @@ static inline uint32_t hp_line_of(const struct hp_profile *p, hp_function_id f) 
     return function->key.line ? function->key.line : function->hot_line;
 }
 
-/* False for groups, gaps and the root's HP_NONE. */
+/* False for groups, gaps, labels and the root's HP_NONE. */
 static inline bool hp_is_function(const struct hp_profile *p, hp_function_id f) {
     return f != HP_NONE && hp_kind_of(p, f) < HP_GROUP;
 }

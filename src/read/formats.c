@@ -4,6 +4,7 @@
 #define READERS(ROW)                                                                               \
     ROW(pstats)                                                                                    \
     ROW(graph)                                                                                     \
+    ROW(samples)                                                                                   \
     ROW(perf_data)                                                                                 \
     ROW(pickle)                                                                                    \
     ROW(pprof)                                                                                     \

@@ -21,6 +21,7 @@ struct parser {
     const struct hp_limits *limits;
     struct hp_error *err;
     bool failed;
+    uint64_t version;
 
     /* The profile being read, and its ids by the file's indexes. */
     struct hp_profile *p;
@@ -103,7 +104,7 @@ static void read_function(struct parser *r) {
     key.file = take_id(r, &r->strings);
     key.module = take_id(r, &r->strings);
     key.line = take_line(r);
-    key.kind = (enum hp_kind)take_below(r, HP_GAP + 1);
+    key.kind = (enum hp_kind)take_below(r, (r->version > 1 ? HP_LABEL : HP_GAP) + 1);
     hp_function_id f = hp_add_function(r->p, key);
     HP_PUSH(r->functions, f);
     r->p->functions.at[f].scaled = take_below(r, 2);
@@ -159,6 +160,49 @@ static void read_edge(struct parser *r) {
     edge->primitive_calls += take_number(r);
 }
 
+static uint32_t take_counts_text(struct parser *r) {
+    char *text = take_c_string(r);
+    uint32_t id = hp_counts_add_text(&r->p->counts, hp_str(text));
+    free(text);
+    return id;
+}
+
+static uint32_t take_path(struct parser *r) {
+    uint32_t path = take_counts_text(r);
+    enum hp_request_kind kind;
+    for (struct hp_str rest = hp_counts_text(&r->p->counts, path), name; rest.len;)
+        require(r, hp_path_next_request(&rest, &kind, &name), "unknown kind of request");
+    return path;
+}
+
+static struct hp_calls_key take_key(struct parser *r) {
+    struct hp_calls_key key = {.path = take_path(r)};
+    require(r, hp_operation_named(take_text(r), &key.operation), "unknown operation");
+    key.name = take_counts_text(r);
+    key.file = take_counts_text(r);
+    key.line = take_line(r);
+    return key;
+}
+
+static void read_label(struct parser *r) {
+    struct hp_label *label = hp_counts_label(&r->p->counts, take_path(r));
+    label->count += take_known(r);
+    label->lasted_ns += take_known(r);
+}
+
+static void read_calls(struct parser *r) {
+    struct hp_calls *row = hp_counts_calls(&r->p->counts, take_key(r));
+    row->calls += take_known(r);
+    row->bytes += take_known(r);
+}
+
+static void read_kept(struct parser *r) {
+    struct hp_kept kept = {.key = take_key(r)};
+    kept.bytes = take_known(r);
+    kept.saved_as = take_counts_text(r);
+    hp_counts_keep(&r->p->counts, kept);
+}
+
 static void read_each(struct parser *r, size_t count, void (*read_one)(struct parser *r)) {
     for (; count && !r->failed; count--)
         read_one(r);
@@ -208,6 +252,11 @@ static void read_profile(struct parser *r, struct hp_loaded *loaded) {
     read_each(r, node_count, read_node);
     read_each(r, take_length(r), read_row);
     read_each(r, take_length(r), read_edge);
+    if (r->version > 1) {
+        read_each(r, take_length(r), read_label);
+        read_each(r, take_length(r), read_calls);
+        read_each(r, take_length(r), read_kept);
+    }
     check_shape(r);
 }
 
@@ -228,7 +277,7 @@ static void read_body(struct parser *r, struct hp_loaded *loaded) {
     require(r, !hp_cursor_left(&r->cursor), "bytes are left over after the last record");
 }
 
-static bool take_part(struct hp_cursor *file, struct hp_cursor *body, struct hp_error *err) {
+static bool take_part(struct hp_cursor *file, struct parser *r, struct hp_error *err) {
     size_t start = hp_cursor_offset(file);
     struct hp_str bytes;
     uint64_t version, length, checksum;
@@ -238,7 +287,7 @@ static bool take_part(struct hp_cursor *file, struct hp_cursor *body, struct hp_
     if (!hp_cursor_uint(file, 4, &version) || !hp_cursor_uint(file, 8, &length) ||
         !hp_cursor_uint(file, 4, &checksum))
         return hp_fail(err, "byte %zu: the header is cut short (truncated copy?)", start);
-    if (version != HP_GRAPH_VERSION)
+    if (version < 1 || version > HP_GRAPH_VERSION)
         return hp_fail(err,
                        "byte %zu: graph format %" PRIu64 " is not one that this release reads "
                        "(up to %d); upgrade hotpickle",
@@ -251,7 +300,8 @@ static bool take_part(struct hp_cursor *file, struct hp_cursor *body, struct hp_
     if (crc32_z(0, (const Bytef *)bytes.at, bytes.len) != checksum)
         return hp_fail(err, "byte %zu: the checksum does not match (damaged copy?)", start);
 #endif
-    *body = (struct hp_cursor){file->start, bytes.at, file->at};
+    r->version = version;
+    r->cursor = (struct hp_cursor){file->start, bytes.at, file->at};
     return true;
 }
 
@@ -260,7 +310,7 @@ static bool read_input(struct hp_reading *in, struct hp_error *err) {
     struct parser r = {.limits = in->limits, .err = err, .failed = !hp_source_ok(in->source, err)};
     struct hp_loaded all = {0}, part = {0};
     while (!r.failed && hp_cursor_left(&file)) {
-        r.failed = !take_part(&file, &r.cursor, err);
+        r.failed = !take_part(&file, &r, err);
         if (!r.failed)
             read_body(&r, &part);
         if (!r.failed)

@@ -1,6 +1,7 @@
 #include "record/directory.h"
 
 #include "base/buffer.h"
+#include "model/samples_file.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -11,8 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define HIDDEN ".hotpickle"
-#define RECORDED HP_PYTHON_RECORDINGS "|" HP_NATIVE_RECORDING
+#define RECORDED HP_PYTHON_RECORDINGS "|" HP_NATIVE_RECORDING "|" HP_SPY_RECORDING
 
 static char *name_after_time(void) {
     char name[64];
@@ -60,6 +60,17 @@ static bool check_is_ours(const struct hp_recording *r, struct hp_error *err) {
     return ok;
 }
 
+/* Samples name their payloads by the hidden folder that lies beside them. */
+static void move_payloads(const struct hp_recording *r, const char *aside) {
+    static const char payloads[] = HP_HIDDEN_FOLDER "/" HP_PAYLOADS_FOLDER;
+    char *hidden = hp_format("%s/" HP_HIDDEN_FOLDER, aside);
+    char *target = hp_format("%s/%s", aside, payloads);
+    if (faccessat(r->lock, payloads, F_OK, 0) == 0 && mkdirat(r->lock, hidden, 0777) == 0)
+        renameat(r->lock, payloads, r->lock, target);
+    free(target);
+    free(hidden);
+}
+
 static bool set_earlier_aside(const struct hp_recording *r, struct hp_error *err) {
     if (!hp_recording_has(r, RECORDED))
         return true;
@@ -67,7 +78,7 @@ static bool set_earlier_aside(const struct hp_recording *r, struct hp_error *err
     unsigned number = 0;
     int made;
     do {
-        snprintf(aside, sizeof aside, HIDDEN "/earlier-%u", ++number);
+        snprintf(aside, sizeof aside, HP_HIDDEN_FOLDER "/earlier-%u", ++number);
         made = mkdirat(r->lock, aside, 0777);
     } while (made != 0 && errno == EEXIST);
     bool ok = true;
@@ -78,17 +89,24 @@ static bool set_earlier_aside(const struct hp_recording *r, struct hp_error *err
         free(target);
     }
     if (ok)
+        move_payloads(r, aside);
+    if (ok)
         r->say("the earlier recording is now in %s/%s", r->shown, aside);
     return ok;
+}
+
+bool hp_write_new_file(const char *path, struct hp_str bytes, struct hp_error *err) {
+    unlink(path);
+    FILE *file = fopen(path, "wxe");
+    bool ok = file && fwrite(bytes.at, 1, bytes.len, file) == bytes.len;
+    return (file && fclose(file) == 0 && ok) ||
+           hp_fail(err, "%s: cannot write: %s", path, strerror(errno));
 }
 
 bool hp_recording_hide(const struct hp_recording *r, const char *name, struct hp_str bytes,
                        struct hp_error *err) {
     char *path = hp_format("%s/%s", r->hidden, name);
-    FILE *file = fopen(path, "we");
-    bool ok = file && fwrite(bytes.at, 1, bytes.len, file) == bytes.len;
-    ok = (file && fclose(file) == 0 && ok) ||
-         hp_fail(err, "%s: cannot write: %s", path, strerror(errno));
+    bool ok = hp_write_new_file(path, bytes, err);
     free(path);
     return ok;
 }
@@ -105,7 +123,7 @@ bool hp_recording_open(struct hp_recording *r, const char *path, hp_say *say,
                        r->path);
     if (flock(r->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return hp_fail(err, "%s: another recording is being made there", r->shown);
-    r->hidden = hp_format("%s/" HIDDEN, r->path);
+    r->hidden = hp_format("%s/" HP_HIDDEN_FOLDER, r->path);
     if (!check_is_ours(r, err))
         return false;
     if (!make_directories(r->hidden))

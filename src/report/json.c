@@ -1,6 +1,7 @@
 #include "report/json.h"
 
 #include "report/lines.h"
+#include "report/requests/requests.h"
 #include "report/verdict.h"
 
 static void text_or_null(struct hp_json *j, const char *key, struct hp_str text) {
@@ -197,6 +198,7 @@ static void write_profile(struct hp_json *j, const struct hp_view *view,
     hp_json_array_end(j);
     write_named_costs(j, "commands", view, p, &d->commands);
     write_named_costs(j, "modules", view, p, &d->modules);
+    hp_json_requests(j, view, d);
     write_functions(j, view, d);
     hp_json_object_end(j);
 }
@@ -269,6 +271,7 @@ void hp_json_report(struct hp_json *j, const char *key, const struct hp_view *vi
     HP_EACH (d, analysis->diagnoses)
         write_profile(j, view, analysis, d);
     hp_json_array_end(j);
+    hp_json_counted_sites(j, view, analysis);
     hp_json_array(j, "combined");
     HP_EACH (row, analysis->combined)
         write_combined(j, view, analysis, row);

@@ -1,6 +1,7 @@
 #include "report/summary.h"
 
 #include "report/details.h"
+#include "report/requests/requests.h"
 #include "report/sections.h"
 #include "report/verdict.h"
 
@@ -132,6 +133,7 @@ static void write_category_sections(const struct hp_view *view, struct subject s
 static void write_diagnosis(const struct hp_view *view, struct subject s, struct layout layout) {
     const struct hp_diagnosis *d = s.diagnosis;
     const struct hp_loaded *loaded = s.analysis->loaded;
+    hp_write_requests(view, d);
     char *verdict = hp_verdict_sentence(s.analysis, d);
     hp_paragraph(view, HP_STRONG, "%s", verdict);
     free(verdict);
@@ -141,6 +143,7 @@ static void write_diagnosis(const struct hp_view *view, struct subject s, struct
     hp_paragraph(view, HP_FAINT, "%s%s%s", hp_caption(loaded, d->profile).at, s.beside ? "; " : "",
                  s.beside ? hp_caption(loaded, s.beside->profile).at : "");
     write_categories(view, d, s.beside, layout.categories);
+    hp_write_payloads(view, d);
     write_owners(view, s.beside ? s.beside : d);
     write_category_sections(view, s);
     /* Without own costs, the largest rows are only the outer frames of every stack. */

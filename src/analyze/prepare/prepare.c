@@ -3,6 +3,7 @@
 #include "analyze/prepare/filter.h"
 #include "analyze/prepare/restack.h"
 #include "analyze/prepare/restore.h"
+#include "analyze/requests/narrow.h"
 #include "model/merge.h"
 #include "model/path.h"
 #include "rules/classify.h"
@@ -114,7 +115,8 @@ bool hp_prepare(struct hp_loaded *loaded, const struct hp_filter *filter, struct
         if (threads_are_mixed(*p))
             (*p)->traits |= HP_THREADS_MIXED;
     }
-    return (!filter->commands.len || keep_commands(loaded, &filter->commands, err)) &&
+    return hp_keep_requests(loaded, &filter->requests, filter->one_of_two, err) &&
+           (!filter->commands.len || keep_commands(loaded, &filter->commands, err)) &&
            (!filter->focus.len || keep_set(loaded, filter, true, err)) &&
            (!filter->ignore.len || keep_set(loaded, filter, false, err));
 }

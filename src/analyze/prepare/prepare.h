@@ -6,7 +6,7 @@
 #include "rules/rules.h"
 
 struct hp_filter {
-    hp_names commands;
+    hp_names commands, requests;
     hp_names focus, ignore;       /* categories, or patterns for hp_function_fits */
     const struct hp_rules *rules; /* the user's, or NULL */
     const hp_names *source_roots; /* NULL if no source may be read */

@@ -31,19 +31,36 @@ static bool report(const struct cli_args *args, const struct hp_recording *r, in
     return cli_report_on(args, (const char *[]){r->shown}, 1, err);
 }
 
+static bool check_usage(const struct cli_args *args, struct hp_error *err) {
+    bool attaches = args->pid >= 0;
+    if (attaches == (args->operands.len > 0))
+        return hp_fail_usage(err, "record needs either -- SCRIPT [ARGS...] or --pid PID");
+    if (args->duration_seconds >= 0 && !attaches)
+        return hp_fail_usage(err, "--duration goes with --pid");
+    if (args->duration_seconds == 0)
+        return hp_fail_usage(err, "--duration must be at least 1");
+    return !args->keep_payloads || (args->sample && !attaches) ||
+           hp_fail_usage(err, "--keep-payloads needs --sample and a program to run");
+}
+
 int cli_record(const struct cli_args *args, struct hp_error *err) {
+    if (!check_usage(args, err))
+        return (int)err->status;
     char *python = cli_user_python(args);
     struct hp_record_options options = {
         .directory = args->output,
         .python = python,
         .command = args->operands,
+        .recorder = {args->sample, args->keep_payloads, args->analysis.app},
         .native = args->native,
         .quiet = args->format != HP_TEXT,
         .say = cli_say,
     };
     struct hp_recording r;
     int status = 0;
-    bool ran = hp_record(&options, &r, &status, err);
+    struct hp_spy_options spy = {args->pid, args->duration_seconds, args->native};
+    bool ran = args->pid >= 0 ? hp_record_running(&options, &spy, &r, err)
+                              : hp_record(&options, &r, &status, err);
     bool ok = ran && report(args, &r, status, err);
     hp_recording_close(&r);
     free(python);

@@ -3,19 +3,39 @@
 Every Python that the program starts reads it, so its syntax is valid in old versions too.
 """
 
+import marshal
 import os
 import sys
 
 HERE = os.path.dirname(__file__)
 
 
+def compiled(name):
+    # type: (str) -> bytes
+    """Under a name that no file has, so that reports take it for nobody's code. It is kept for
+    the next process, since a program may start thousands."""
+    source = os.path.join(HERE, name + ".py")
+    kept = os.path.join(HERE, "compiled", name + "." + format(sys.hexversion, "x"))
+    if os.access(kept, os.R_OK):
+        with open(kept, "rb") as file:
+            return file.read()
+    with open(source, "rb") as file:
+        code = marshal.dumps(compile(file.read(), "<hotpickle>", "exec"))
+    unfinished = kept + "." + str(os.getpid())
+    try:
+        with open(unfinished, "wb") as output:
+            output.write(code)
+        os.rename(unfinished, kept)
+    except OSError:
+        pass
+    return code
+
+
 def load(name):
-    # type: (str) -> dict[str, object]
-    """Compiled under a name that no file has, so that reports take it for nobody's code."""
+    # type: (str) -> object
     module = sys.modules[name] = type(sys)(name)
-    with open(os.path.join(HERE, name + ".py"), "rb") as file:
-        exec(compile(file.read(), "<hotpickle>", "exec"), vars(module))
-    return vars(module)
+    exec(marshal.loads(compiled(name)), vars(module))
+    return module
 
 
 def run_hidden_sitecustomize():
@@ -36,6 +56,5 @@ def run_hidden_sitecustomize():
 try:
     run_hidden_sitecustomize()
 finally:
-    if sys.hexversion >= 0x03080000:
-        load("hotpickle_totals")
-        load("hotpickle_trace")["start"](os.path.dirname(HERE))  # type: ignore[operator]
+    if sys.hexversion >= 0x03080000 and "hotpickle_start" not in sys.modules:
+        vars(load("hotpickle_start"))["start"](HERE, load)

@@ -1,20 +1,31 @@
-"""Profiles the process that imports it, with its threads and forks, and saves when it ends.
-
-`hotpickle record` has each Python import this at start-up, so the program runs as its own
-__main__. Only built-in modules are used: importing any other would hide its cost.
+"""Profiles the process that imports it with cProfile, with its threads and forks, and saves when
+it ends. `native` is the module of sampler/, or None where that cannot be loaded.
 """
 
 from __future__ import annotations
 
-import _lsprof
-import _signal  # type: ignore[import-not-found]
 import _thread
 import atexit
-import marshal
 import os
+import posix
 import sys
-import time
+from _io import open
+from _lsprof import Profiler
 from _operator import attrgetter
+from _signal import (  # type: ignore[import-not-found]
+    SIG_BLOCK,
+    SIG_DFL,
+    SIG_SETMASK,
+    SIGHUP,
+    SIGINT,
+    SIGTERM,
+    getsignal,
+    pthread_sigmask,
+    signal,
+)
+from _thread import RLock, _local, get_ident
+from marshal import dumps
+from posix import access, fstat, getpid, kill, rename, write
 
 from hotpickle_totals import Totals
 
@@ -23,10 +34,9 @@ if TYPE_CHECKING:
     from typing import Any, Callable
 
 MONITORING = getattr(sys, "monitoring", None)
-ENDING_SIGNALS = (_signal.SIGTERM, _signal.SIGHUP)
-WAKING_SIGNAL = _signal.SIGURG  # ignored by a process that has no handler for it
-FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.002, 0.25
+ENDING_SIGNALS = (SIGTERM, SIGHUP)
 THREAD_STARTERS = ("start_new_thread", "start_joinable_thread")
+USER_CHANGERS = ("setuid", "seteuid", "setreuid", "setresuid", "chroot")
 
 
 def route_by_thread(monitoring: Any, profiler_here: Callable[[], Any]) -> None:
@@ -41,7 +51,7 @@ def route_by_thread(monitoring: Any, profiler_here: Callable[[], Any]) -> None:
         if callback:
             names[event] = callback.__name__
 
-    class Callbacks(_thread._local):
+    class Callbacks(_local):
         def __init__(self) -> None:
             profiler = profiler_here()
             for name in names.values():
@@ -53,16 +63,49 @@ def route_by_thread(monitoring: Any, profiler_here: Callable[[], Any]) -> None:
         monitoring.register_callback(monitoring.PROFILER_ID, event, type("Route", (), members)())
 
 
+class Files:
+    def __init__(self, hidden: str) -> None:
+        self.hidden, self.directory = hidden, os.path.dirname(hidden)
+        self.spool: tuple[int, int] | None = None  # a descriptor and its inode
+
+    def open_spool(self, *_arguments: object, create: Callable[..., int] = os.open) -> None:
+        """A process that gives up root may no longer make a file, but can write to an open one.
+        `hotpickle record` moves what it finds there to files of their own."""
+        if not self.spool:
+            try:
+                file = create(f"{self.hidden}/spool", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
+            except OSError:
+                return
+            self.spool = file, fstat(file).st_ino
+
+    def write(self, data: bytes) -> None:
+        """Under a hidden name first, so that nobody reads half a file."""
+        stem = f"python-{getpid()}"
+        unfinished = f"{self.directory}/.{stem}"
+        try:
+            with open(unfinished, "wb") as file:
+                file.write(data)
+        except OSError:
+            if not self.spool or fstat(self.spool[0]).st_ino != self.spool[1]:
+                raise
+            write(self.spool[0], b"%d %d\n%b" % (getpid(), len(data), data))
+            return
+        while access(path := f"{self.directory}/{stem}.prof", os.F_OK):
+            stem += "+"  # a long run can see a process id twice
+        rename(unfinished, path)
+
+
 class Recorder:
-    def __init__(self, directory: str, wanted: bool) -> None:
-        self.directory = directory
+    def __init__(self, files: Files, wanted: bool) -> None:
+        self.files = files
         self.wanted = wanted
+        self.guests: set[int] = set()  # the program's own profilers that are enabled
         self.begin()
 
     def begin(self) -> None:
         self.totals = Totals()
-        self.lock = _thread.RLock()
-        self.local = _thread._local()
+        self.lock = RLock()
+        self.local = _local()
         self.profilers: list[Any] = []
         self.routed = self.saving = self.saved = False
         self.late_signal = 0
@@ -70,21 +113,32 @@ class Recorder:
 
     def profiler_here(self) -> Any:
         if not hasattr(self.local, "profiler"):
-            self.local.profiler = _lsprof.Profiler()
+            self.local.profiler = Profiler()
             self.profilers.append(self.local.profiler)
         return self.local.profiler
 
     def after_fork(self) -> None:
         """The parent reports what happened so far."""
-        self.first.disable()
+        if not self.guests:
+            self.first.disable()
         self.begin()
         self.wanted = True
-        self.first.enable()
+        if not self.guests:
+            self.first.enable()
+
+    def route(self) -> None:
+        """With only some callbacks in place, calls and returns would not pair up."""
+        monitoring: Any = MONITORING
+        self.routed = True
+        events = not self.guests and monitoring.get_events(monitoring.PROFILER_ID)
+        if events:
+            monitoring.set_events(monitoring.PROFILER_ID, 0)  # heard starting, never returning
+            route_by_thread(monitoring, self.profiler_here)
+            monitoring.set_events(monitoring.PROFILER_ID, events)  # and this one only returning
 
     def in_thread(self, function: Callable[..., Any]) -> Callable[..., None]:
         if MONITORING and not self.routed and not self.saving:
-            self.routed = True
-            self.pause_to(route_by_thread, MONITORING, self.profiler_here)
+            self.route()
 
         def run(*arguments: Any, **keywords: Any) -> None:
             profiler = self.profiler_here()
@@ -97,15 +151,6 @@ class Recorder:
 
         return run
 
-    @staticmethod
-    def pause_to(change: Callable[..., None], monitoring: Any, *arguments: Any) -> None:
-        """With only some callbacks in place, calls and returns would not pair up."""
-        events = monitoring.get_events(monitoring.PROFILER_ID)
-        if events:
-            monitoring.set_events(monitoring.PROFILER_ID, 0)  # heard starting, never returning
-            change(monitoring, *arguments)
-            monitoring.set_events(monitoring.PROFILER_ID, events)  # and this one only returning
-
     def retire(self, profiler: Any) -> None:
         """A server with a thread per request must not keep a profiler for each."""
         if not MONITORING:
@@ -115,62 +160,104 @@ class Recorder:
                 self.totals.add(profiler)
                 self.profilers.remove(profiler)
 
+    def make_way(self, profiler: Any, *_arguments: object) -> Any:
+        """A thread has room for one profiler; from 3.12, so has the process."""
+        if self.saving or any(profiler is own for own in self.profilers):
+            return None
+        if not self.guests:
+            (self.first if MONITORING else self.profiler_here()).disable()
+        return id(profiler)
+
+    def guest_enabled(self, guest: int, _result: None) -> None:
+        self.guests.add(guest)
+
+    def guest_disabled(self, guest: int, _result: None) -> None:
+        self.guests.discard(guest)
+        if not self.guests:
+            (self.first if MONITORING else self.profiler_here()).enable()
+            if self.routed:
+                self.route()
+
     def collect(self) -> None:
-        self.first.disable()
-        with self.lock:
-            for profiler in list(self.profilers):
-                # Disabling closes the calls in progress, but only in a profiler that was enabled.
+        if not self.guests:
+            self.first.disable()
+        for profiler in list(self.profilers):
+            # Disabling closes the calls in progress, but only in a profiler that was enabled.
+            if not (MONITORING and self.guests):
                 if MONITORING:
                     profiler.enable()
                 profiler.disable()
-                self.totals.add(profiler)
+            self.totals.add(profiler)
 
-    def write(self) -> None:
-        """Under a hidden name first, so that nobody reads half a file."""
-        stem = f"python-{os.getpid()}"
-        unfinished = os.path.join(self.directory, f".{stem}")
-        with open(unfinished, "wb") as file:
-            marshal.dump(self.totals.as_pstats(), file)
-        while os.path.exists(path := os.path.join(self.directory, f"{stem}.prof")):
-            stem += "+"  # a long run can see a process id twice
-        os.rename(unfinished, path)
+    def save(self, *_arguments: object) -> None:
+        """A thread that is about to end the process waits here for one that is saving."""
+        with self.lock:
+            if self.saving or not self.wanted:
+                return
+            self.saving = True
+            interrupts = pthread_sigmask(SIG_BLOCK, [SIGINT])
+            try:
+                self.collect()
+                self.files.write(dumps(self.totals.as_pstats()))
+            except (OSError, ValueError) as error:
+                write(2, f"hotpickle: cannot save process {getpid()}: {error}\n".encode())
+            finally:
+                self.saved = True
+                if self.late_signal:
+                    kill(getpid(), self.late_signal)
+                pthread_sigmask(SIG_SETMASK, interrupts)
 
-    def save(self) -> None:
-        if self.saving or not self.wanted:
-            return
-        self.saving = True
-        interrupts = _signal.pthread_sigmask(_signal.SIG_BLOCK, [_signal.SIGINT])
-        try:
-            self.collect()
-            self.write()
-        except (OSError, ValueError) as error:
-            os.write(2, f"hotpickle: cannot save process {os.getpid()}: {error}\n".encode())
-        finally:
-            self.saved = True
-            if self.late_signal:
-                os.kill(os.getpid(), self.late_signal)
-            _signal.pthread_sigmask(_signal.SIG_SETMASK, interrupts)
+
+class Endings:
+    """Saves before a signal ends the process. The program is told that it has the default."""
+
+    def __init__(self, recorder: Recorder, native: Any) -> None:
+        self.recorder, self.native = recorder, native
+        self.handler = self.on_signal
+        self.dying = False
+        for number in ENDING_SIGNALS:
+            if getsignal(number) == SIG_DFL:
+                self.take(number)
+        native.watch(getsignal, None, self.hide)
+        native.watch(signal, self.before_change, self.after_change)
+
+    def take(self, number: int) -> None:
+        signal(number, self.handler)
+        self.native.insist_on(number)
+
+    def hide(self, _state: object, handler: object) -> object:
+        return SIG_DFL if handler is self.handler else None
+
+    def before_change(self, number: int, handler: object) -> tuple[int, object] | None:
+        wanted = number in ENDING_SIGNALS and handler is not self.handler and not self.dying
+        return (number, handler) if wanted else None
+
+    def after_change(self, change: tuple[int, object], earlier: object) -> object:
+        if earlier is not None and change[1] == SIG_DFL:
+            self.take(change[0])
+        return self.hide(None, earlier)
 
     def on_signal(self, number: int, _frame: object) -> None:
-        """Ends the process as the signal would have, once the recording is safe."""
-        _signal.signal(number, _signal.SIG_DFL)
-        if self.saving and not self.saved:
-            self.late_signal = number
-        else:
-            self.save()
-            os.kill(os.getpid(), number)
+        self.native.stop_insisting()
+        self.dying = True
+        self.recorder.late_signal = number
+        self.recorder.save()
+        if self.recorder.saved or not self.recorder.wanted:
+            signal(number, SIG_DFL)
+            kill(getpid(), number)
 
 
 class StandIn:
     """Replaces a built-in function, and like one can be pickled and never becomes a method."""
 
     def __init__(self, module: Any, name: str, behaviour: Callable[..., Any]) -> None:
-        self.original, self.behaviour = getattr(module, name), behaviour
-        self.__module__, self.__name__ = module.__name__, name
+        self.__wrapped__, self.behaviour = getattr(module, name), behaviour
+        self.__module__, self.__name__, self.__qualname__ = module.__name__, name, name
+        self.__doc__ = self.__wrapped__.__doc__
         setattr(module, name, self)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self.behaviour(self.original, *arguments, **keywords)
+        return self.behaviour(self.__wrapped__, *arguments, **keywords)
 
     def __reduce__(self) -> str:
         return self.__name__
@@ -192,80 +279,40 @@ def follow_forks(recorder: Recorder) -> None:
     masks = {}
 
     def hold() -> None:
-        masks[_thread.get_ident()] = _signal.pthread_sigmask(_signal.SIG_BLOCK, ENDING_SIGNALS)
+        masks[get_ident()] = pthread_sigmask(SIG_BLOCK, ENDING_SIGNALS)
 
     def release() -> None:
-        _signal.pthread_sigmask(_signal.SIG_SETMASK, masks.pop(_thread.get_ident()))
+        pthread_sigmask(SIG_SETMASK, masks.pop(get_ident()))
 
     os.register_at_fork(after_in_child=recorder.after_fork)
     os.register_at_fork(before=hold, after_in_parent=release, after_in_child=release)
 
 
-def wake_terminated_children() -> None:
-    """Python runs a handler only when it is awake, and a pool's worker often goes back to sleep
-    on its queue's lock just after SIGTERM. So whoever waits for it to end keeps waking it."""
-    terminated = set()
+def watch_endings(recorder: Recorder, native: Any) -> None:
+    """multiprocessing's children end in os._exit, without running exit handlers."""
 
-    def kill(send: Any, pid: int, number: int) -> None:
-        send(pid, number)
-        if pid > 0 and number in ENDING_SIGNALS:
-            terminated.add(pid)
-            if not isinstance(os.waitpid, StandIn):
-                StandIn(os, "waitpid", waitpid)
-
-    def waitpid(wait: Any, pid: int, options: int) -> Any:
-        pause = FIRST_PAUSE_SECONDS
-        while pid in terminated and not options & os.WNOHANG:
-            if (ended := wait(pid, options | os.WNOHANG))[0]:
-                terminated.discard(pid)
-                return ended
-            time.sleep(pause)
-            pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
-            os.kill(pid, WAKING_SIGNAL)
-        return wait(pid, options)
-
-    StandIn(os, "kill", kill)
-    _signal.signal(WAKING_SIGNAL, lambda _number, _frame: None)
-
-
-def save_at_every_exit(recorder: Recorder) -> None:
     def save_and_leave(leave: Any, status: int) -> None:
-        """multiprocessing's children end here, without running exit handlers."""
         try:
             recorder.save()
         finally:
             leave(status)
 
-    StandIn(os, "_exit", save_and_leave)
     atexit.register(recorder.save)
-    for number in ENDING_SIGNALS:
-        if _signal.getsignal(number) == _signal.SIG_DFL:
-            _signal.signal(number, recorder.on_signal)
+    if not native:
+        StandIn(os, "_exit", save_and_leave)
+        return
+    native.watch(os._exit, recorder.save, None)
+    Endings(recorder, native)
+    for name in USER_CHANGERS:
+        native.watch(getattr(posix, name), recorder.files.open_spool, None)
 
 
-def is_housekeeping() -> bool:
-    """These helpers of multiprocessing and joblib only wait, and outlive the program."""
-    try:
-        with open("/proc/self/cmdline", "rb") as file:
-            command = file.read()
-    except OSError:
-        return False
-    return b".resource_tracker import main" in command or b".forkserver import main" in command
-
-
-def finish_start_up() -> None:
-    """site would import usercustomize next, which is no work of the program's."""
-    site = sys.modules.get("site")
-    if site and site.ENABLE_USER_SITE:
-        site.execusercustomize()
-        vars(site)["execusercustomize"] = int  # does nothing, and cProfile does not see it
-
-
-def start(directory: str) -> None:
-    finish_start_up()
-    recorder = Recorder(directory, wanted=not is_housekeeping())
+def start(hidden: str, native: Any, wanted: bool) -> None:
+    recorder = Recorder(Files(hidden), wanted)
     follow_threads(recorder)
-    save_at_every_exit(recorder)
+    watch_endings(recorder, native)
     follow_forks(recorder)
-    wake_terminated_children()
+    if native:
+        native.watch(Profiler.enable, recorder.make_way, recorder.guest_enabled)
+        native.watch(Profiler.disable, recorder.make_way, recorder.guest_disabled)
     recorder.first.enable()

@@ -1,0 +1,109 @@
+#include "model/counts.h"
+
+void hp_counts_clear(struct hp_counts *c) {
+    hp_interner_free(&c->strings);
+    hp_interner_free(&c->label_index);
+    hp_interner_free(&c->calls_index);
+    hp_interner_free(&c->kept_index);
+    free(c->labels.at);
+    free(c->calls.at);
+    free(c->kept.at);
+    *c = (struct hp_counts){0};
+}
+
+static uint32_t row_for(struct hp_interner *index, const void *key, size_t size) {
+    return hp_intern(index, (struct hp_str){key, size});
+}
+
+struct hp_label *hp_counts_label(struct hp_counts *c, uint32_t path) {
+    uint32_t row = row_for(&c->label_index, &path, sizeof path);
+    if (row == c->labels.len)
+        HP_PUSH(c->labels, {.path = path});
+    return &c->labels.at[row];
+}
+
+struct hp_calls *hp_counts_calls(struct hp_counts *c, struct hp_calls_key key) {
+    uint32_t row = row_for(&c->calls_index, &key, sizeof key);
+    if (row == c->calls.len)
+        HP_PUSH(c->calls, {.key = key});
+    return &c->calls.at[row];
+}
+
+static int compare_texts(const struct hp_counts *c, uint32_t a, uint32_t b) {
+    return strcmp(hp_counts_text(c, a).at, hp_counts_text(c, b).at);
+}
+
+void hp_counts_keep(struct hp_counts *c, struct hp_kept kept) {
+    uint32_t row = row_for(&c->kept_index, &kept.key, sizeof kept.key);
+    if (row == c->kept.len)
+        HP_PUSH(c->kept, kept);
+    struct hp_kept *best = &c->kept.at[row];
+    if (kept.bytes > best->bytes ||
+        (kept.bytes == best->bytes && compare_texts(c, kept.saved_as, best->saved_as) < 0))
+        *best = kept;
+}
+
+static uint32_t copy_text(struct hp_counts *into, const struct hp_counts *from, uint32_t id) {
+    return hp_counts_add_text(into, hp_counts_text(from, id));
+}
+
+static struct hp_calls_key copy_key(struct hp_counts *into, const struct hp_counts *from,
+                                    struct hp_calls_key key) {
+    key.path = copy_text(into, from, key.path);
+    key.name = copy_text(into, from, key.name);
+    key.file = copy_text(into, from, key.file);
+    return key;
+}
+
+void hp_counts_merge(struct hp_counts *into, const struct hp_counts *from,
+                     bool (*wanted)(struct hp_str path, const void *context), const void *context) {
+    HP_EACH (label, from->labels) {
+        if (wanted && !wanted(hp_counts_text(from, label->path), context))
+            continue;
+        struct hp_label *sum = hp_counts_label(into, copy_text(into, from, label->path));
+        sum->count += label->count;
+        sum->lasted_ns += label->lasted_ns;
+    }
+    HP_EACH (row, from->calls) {
+        if (wanted && !wanted(hp_counts_text(from, row->key.path), context))
+            continue;
+        struct hp_calls *sum = hp_counts_calls(into, copy_key(into, from, row->key));
+        sum->calls += row->calls;
+        sum->bytes += row->bytes;
+    }
+    HP_EACH (kept, from->kept)
+        hp_counts_keep(into, (struct hp_kept){copy_key(into, from, kept->key), kept->bytes,
+                                              copy_text(into, from, kept->saved_as)});
+}
+
+static int by_path(const void *left, const void *right, void *counts) {
+    const struct hp_label *a = left, *b = right;
+    return compare_texts(counts, a->path, b->path);
+}
+
+static int by_key(const void *left, const void *right, void *counts) {
+    const struct hp_calls_key *a = left, *b = right;
+    int order = HP_ORDER(a->operation, b->operation);
+    order = order ? order : compare_texts(counts, a->file, b->file);
+    order = order ? order : HP_ORDER(a->line, b->line);
+    order = order ? order : compare_texts(counts, a->name, b->name);
+    return order ? order : compare_texts(counts, a->path, b->path);
+}
+
+void hp_counts_order(struct hp_counts *c) {
+    if (c->labels.len)
+        qsort_r(c->labels.at, c->labels.len, sizeof *c->labels.at, by_path, c);
+    if (c->calls.len)
+        qsort_r(c->calls.at, c->calls.len, sizeof *c->calls.at, by_key, c);
+    if (c->kept.len)
+        qsort_r(c->kept.at, c->kept.len, sizeof *c->kept.at, by_key, c);
+}
+
+void hp_path_add_request(hp_buffer *path, enum hp_request_kind kind, struct hp_str name) {
+    hp_buffer_printf(path, "%s %.*s\n", hp_request_kind_name(kind), HP_STR_ARG(name));
+}
+
+bool hp_path_next_request(struct hp_str *path, enum hp_request_kind *kind, struct hp_str *name) {
+    *name = hp_str_field(path, '\n');
+    return hp_request_kind_named(hp_str_field(name, ' '), kind);
+}

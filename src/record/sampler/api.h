@@ -1,0 +1,18 @@
+/* The stable ABI of Python 3.9, which every later version loads. */
+#ifndef HP_RECORD_SAMPLER_API_H
+#define HP_RECORD_SAMPLER_API_H
+
+#define Py_LIMITED_API 0x03090000
+#include <Python.h>
+
+/* Later headers would have these macros skip the count of references, which 3.9 still keeps. */
+static inline PyObject *hp_new_reference(PyObject *object) {
+    Py_IncRef(object);
+    return object;
+}
+
+static inline PyObject *hp_none(void) {
+    return hp_new_reference(Py_None);
+}
+
+#endif
