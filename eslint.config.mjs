@@ -26,6 +26,10 @@ export default [
     },
   },
   {
+    files: ["src/report/page/viewer/place.js"], // it knows when it is in a frame
+    rules: { "no-restricted-globals": ["error", "localStorage", "sessionStorage"] },
+  },
+  {
     files: ["src/report/page/viewer/*.css"],
     plugins: { css },
     language: "css/css",

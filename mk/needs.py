@@ -123,6 +123,7 @@ GROUPS = {
             "locales",
             "glibc-locale-source",
         ),
+        program("firefox-esr", dnf="firefox"),
         program("go", "golang-go", "golang"),
         program("npm"),
     ],

@@ -245,3 +245,11 @@ void hp_diff_free(struct hp_diff *diff) {
     hp_warnings_clear(&diff->warnings);
     free(diff);
 }
+
+hp_changes hp_replaced_functions(const struct hp_diff *diff) {
+    hp_changes replaced = {0};
+    HP_EACH (change, diff->functions)
+        if (hp_change_status(change))
+            HP_PUSH(replaced, *change);
+    return replaced;
+}

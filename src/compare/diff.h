@@ -59,4 +59,7 @@ void hp_diff_free(struct hp_diff *diff);
  * in each of its callers. The rows borrow their names; the caller frees `.at`. */
 hp_changes hp_own_changes(const struct hp_diff *diff);
 
+/* The functions that only one run has; likewise borrowed. */
+hp_changes hp_replaced_functions(const struct hp_diff *diff);
+
 #endif

@@ -32,9 +32,10 @@ window.hotpickleListens ??= (() => {
 </script>"""
 
 
-def show(page: str) -> str:
-    """What the page has for a browser without scripts is also what a sanitizer lets through."""
+def show(page: str, text: str | None) -> str:
+    """The plain part is the text if one is given, else what the page says without scripts."""
     plain = page.partition("<noscript><main>")[2].partition("</main>")[0]
-    return (
-        f'<div class="hotpickle"><div>{plain}</div>{FRAME.format(html.escape(page))}</div>{SCRIPT}'
-    )
+    if text is not None:
+        plain = f"<pre>{html.escape(text)}</pre>"
+    frame = FRAME.format(html.escape(page))
+    return f'<div class="hotpickle"><div>{plain}</div>{frame}</div>{SCRIPT}'

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from . import _command, _notebook
 from ._command import HotpickleError
 from ._inputs import AnyPath, Files, files_below
-from .rows import Category, Change, Function, Pickle, Profile, _typed
+from .rows import Category, Change, Function, Pickle, Profile, ProfileFinding, _typed
 
 if TYPE_CHECKING:
     import pandas
@@ -105,7 +105,8 @@ class Result:
 
     def _repr_html_(self) -> str | None:
         try:
-            return _notebook.show(self.render("html"))
+            text = None if self._call.command == "report" else self.render()
+            return _notebook.show(self.render("html"), text)
         except HotpickleError:
             return None  # the notebook then shows the text
 
@@ -143,6 +144,10 @@ class Report(Result):
         return self.profiles[0].verdict
 
     @property
+    def findings(self) -> list[ProfileFinding]:
+        return self.profiles[0].findings
+
+    @property
     def categories(self) -> list[Category]:
         return self.profiles[0].categories
 
@@ -155,7 +160,7 @@ class Report(Result):
         return next((category for category in self.categories if category.name == name), None)
 
     def to_pandas(self, table: str | None = None) -> pandas.DataFrame:
-        """The "categories" or "functions" of every profile, with the profile's index and unit."""
+        """The "categories", "findings" or "functions" of every profile, with its index and unit."""
         return _table(
             [
                 {**row, "profile": index, "unit": profile["unit"]}

@@ -4,7 +4,7 @@ Shares are fractions of the profile's total, with `low <= share <= high`. Other 
 profile's unit. None means that the input does not say.
 """
 
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, Optional, TypeVar, cast, get_args, get_origin
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "PickleType",
     "Portion",
     "Profile",
+    "ProfileFinding",
     "Site",
 ]
 
@@ -89,6 +90,21 @@ class Function:
 
 
 @dataclass(frozen=True)
+class ProfileFinding(Part):
+    """A function to change, which `name` names. A pickle's findings are of another class."""
+
+    kind: str
+    file: Optional[str]
+    line: Optional[int]
+    yours: bool
+    headline: str
+    why: str
+    site: Optional[Site]
+    your_code: Optional[Portion]
+    advice: list[Advice]
+
+
+@dataclass(frozen=True)
 class Profile:
     unit: str
     event: Optional[str]
@@ -98,6 +114,7 @@ class Profile:
     verdict: str
     categories: list[Category]
     functions: list[Function]
+    findings: list[ProfileFinding] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -151,8 +168,8 @@ def _convert(kind: Any, value: Any) -> Any:
     if get_args(kind):  # Optional
         return _convert(get_args(kind)[0], value)
     if isinstance(kind, type) and is_dataclass(kind):
-        given = (field for field in fields(kind) if field.name in value)
-        return kind(**{field.name: _convert(field.type, value[field.name]) for field in given})
+        given = (each for each in fields(kind) if each.name in value)
+        return kind(**{each.name: _convert(each.type, value[each.name]) for each in given})
     return value
 
 

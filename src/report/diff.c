@@ -88,10 +88,7 @@ static void write_document(const struct hp_view *view, const struct hp_diff *dif
                  hp_name_inputs(diff->analysis[HP_BEFORE]->loaded).at,
                  hp_name_inputs(diff->analysis[HP_AFTER]->loaded).at);
     bool pickles = diff->side[HP_AFTER]->profile->measure.method == HP_STORED;
-    hp_changes own = hp_own_changes(diff), replaced = {0};
-    HP_EACH (change, diff->functions)
-        if (hp_change_status(change))
-            HP_PUSH(replaced, *change);
+    hp_changes own = hp_own_changes(diff), replaced = hp_replaced_functions(diff);
     write_changes(view, diff, "category", &diff->categories);
     write_changes(view, diff, "called by", &diff->callers);
     if (origins_differ_from_callers(diff))

@@ -27,32 +27,8 @@ static void get_lists(const struct hp_explanation *e, struct list lists[LISTS]) 
 }
 
 static void write_json(const struct hp_view *view, const struct hp_explanation *e) {
-    const struct hp_profile *p = e->diagnosis->profile;
-    struct hp_category whole = e->subject;
-    if (e->category) {
-        whole.parts = e->category->parts;
-        whole.advice = e->category->advice;
-    }
     struct hp_json j = hp_json_begin(view);
-    hp_json_string(&j, "unit", p->measure.unit);
-    hp_json_string(&j, "evidence", hp_evidence_name(p->measure.evidence));
-    hp_json_number(&j, "total", hp_value(p, p->total));
-    hp_json_category(&j, view, e->diagnosis, &whole);
-    hp_json_function_costs(&j, "functions", view, e->diagnosis, &e->members);
-    hp_json_function_costs(&j, "callees", view, e->diagnosis, &e->callees);
-    hp_json_array(&j, "paths");
-    for (size_t i = 0; i < hp_rows_shown(view, e->paths.len, PATHS); i++) {
-        const hp_ids *functions = &e->paths.at[i].functions;
-        hp_json_object(&j, NULL);
-        hp_json_cost(&j, p, e->paths.at[i].cost);
-        hp_json_array(&j, "frames");
-        for (size_t at = functions->len; at-- > 0;)
-            hp_json_str(&j, NULL, hp_name_of(p, functions->at[at]));
-        hp_json_array_end(&j);
-        hp_json_object_end(&j);
-    }
-    hp_json_array_end(&j);
-    hp_json_warnings(&j, &e->warnings);
+    hp_json_explanation(&j, view, e);
     hp_json_end(&j);
 }
 
@@ -119,13 +95,18 @@ static void write_path(const struct hp_view *view, const struct hp_profile *p,
     free(line.at);
 }
 
-static void write_document(const struct hp_view *view, const struct hp_explanation *e) {
+static struct hp_phrase sentence(const struct hp_explanation *e) {
     const struct hp_profile *p = e->diagnosis->profile;
     const struct hp_category *c = &e->subject;
     struct hp_phrase calls = hp_describe_calls(c);
-    hp_paragraph(view, HP_STRONG, "%s takes %s, %s%s%s.", c->name,
-                 hp_cost_in_words(p, c->set.cost).at, hp_amount(p, c->set.cost.value).at,
-                 calls.at[0] ? ", in " : "", calls.at);
+    return hp_phrase("%s takes %s, %s%s%s.", c->name, hp_cost_in_words(p, c->set.cost).at,
+                     hp_amount(p, c->set.cost.value).at, calls.at[0] ? ", in " : "", calls.at);
+}
+
+static void write_document(const struct hp_view *view, const struct hp_explanation *e) {
+    const struct hp_profile *p = e->diagnosis->profile;
+    const struct hp_category *c = &e->subject;
+    hp_paragraph(view, HP_STRONG, "%s", sentence(e).at);
     hp_paragraph(view, HP_FAINT, "%s%s", hp_caption(e->analysis->loaded, p).at,
                  e->diagnosis == e->analysis->joined ? "; native functions are scaled to it" : "");
     if (e->category)
@@ -156,7 +137,7 @@ void hp_write_explanation(const struct hp_view *view, const struct hp_explanatio
     else if (view->format == HP_CSV)
         write_csv(view, explanation);
     else if (view->format == HP_HTML)
-        hp_page_report(view, explanation->analysis);
+        hp_page_explanation(view, explanation, sentence(explanation).at);
     else
         write_document(view, explanation);
 }

@@ -2,6 +2,7 @@
 #ifndef HP_REPORT_JSON_H
 #define HP_REPORT_JSON_H
 
+#include "analyze/explanation.h"
 #include "base/json.h"
 #include "compare/diff.h"
 #include "report/view.h"
@@ -26,6 +27,10 @@ void hp_json_function_costs(struct hp_json *j, const char *key, const struct hp_
                             const struct hp_diagnosis *d, const hp_function_costs *rows);
 void hp_json_category(struct hp_json *j, const struct hp_view *view, const struct hp_diagnosis *d,
                       const struct hp_category *category);
+void hp_json_changes(struct hp_json *j, const char *key, const struct hp_view *view,
+                     const struct hp_diff *diff, const hp_changes *changes);
+void hp_json_explanation(struct hp_json *j, const struct hp_view *view,
+                         const struct hp_explanation *e);
 
 /* Rows in a list when --limit is not given. */
 enum { HP_JSON_ROWS = 50 };

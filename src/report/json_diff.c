@@ -32,8 +32,8 @@ static void json_change(struct hp_json *j, const struct hp_diff *diff,
     hp_json_object_end(j);
 }
 
-static void json_changes(struct hp_json *j, const char *key, const struct hp_view *view,
-                         const struct hp_diff *diff, const hp_changes *changes) {
+void hp_json_changes(struct hp_json *j, const char *key, const struct hp_view *view,
+                     const struct hp_diff *diff, const hp_changes *changes) {
     hp_json_array(j, key);
     for (size_t i = 0; i < hp_rows_shown(view, changes->len, HP_JSON_ROWS); i++)
         json_change(j, diff, &changes->at[i]);
@@ -67,14 +67,14 @@ void hp_json_diff(struct hp_json *j, const char *key, const struct hp_view *view
     hp_json_string(j, "verdict", verdict);
     free(verdict);
     json_causes(j, diff);
-    json_changes(j, "categories", view, diff, &diff->categories);
-    json_changes(j, "callers", view, diff, &diff->callers);
-    json_changes(j, "origins", view, diff, &diff->origins);
-    json_changes(j, "functions", view, diff, &diff->functions);
+    hp_json_changes(j, "categories", view, diff, &diff->categories);
+    hp_json_changes(j, "callers", view, diff, &diff->callers);
+    hp_json_changes(j, "origins", view, diff, &diff->origins);
+    hp_json_changes(j, "functions", view, diff, &diff->functions);
     hp_changes own = hp_own_changes(diff);
-    json_changes(j, "own_changes", view, diff, &own);
+    hp_json_changes(j, "own_changes", view, diff, &own);
     free(own.at);
-    json_changes(j, "paths", view, diff, &diff->paths);
+    hp_json_changes(j, "paths", view, diff, &diff->paths);
     hp_json_warnings(j, &diff->warnings);
     hp_json_object_end(j);
 }

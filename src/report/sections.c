@@ -44,6 +44,14 @@ struct hp_phrase hp_caption(const struct hp_loaded *loaded, const struct hp_prof
     return hp_phrase("%s: %s", name.at, describe(p).at);
 }
 
+enum hp_certainty hp_column_certainty(const struct hp_profile *p, enum hp_sort column) {
+    if (p->traits & HP_ESTIMATED)
+        return HP_ESTIMATE;
+    bool lower = !hp_evidence(p)->shows_all ? p->measure.method != HP_TRACED
+                                            : hp_lost_weight(p) > p->total * 0.0005;
+    return column == HP_BY_TOTAL && lower ? HP_AT_LEAST : HP_EXACT;
+}
+
 /* The columns that a profile has figures for, and the terminal room for. */
 struct columns {
     bool self, amount, total, calls, category;
@@ -94,8 +102,7 @@ void hp_write_functions(const struct hp_view *view, const struct hp_diagnosis *d
         return;
     hp_write_lines(view, p, usual);
     struct columns shown = choose_columns(view, p);
-    bool lower = !hp_evidence(p)->shows_all ? p->measure.method != HP_TRACED
-                                            : hp_lost_weight(p) > p->total * 0.0005;
+    bool lower = hp_column_certainty(p, HP_BY_TOTAL) == HP_AT_LEAST;
     struct hp_table table = hp_table_new(view, "rrrrnnl");
     hp_cells(&table, shown.self ? "own" : "", "",
              !shown.total ? ""
@@ -136,15 +143,21 @@ void hp_write_named_costs(const struct hp_view *view, const char *label, const s
     free(line.at);
 }
 
+struct hp_phrase hp_site_caveat(const struct hp_site *site) {
+    if (site->changed)
+        return hp_phrase("The file has changed since the recording.");
+    if (site->others)
+        return hp_phrase("This is one of %u lines in the function that make that call.",
+                         site->others + 1);
+    return hp_phrase("%s", "");
+}
+
 void hp_write_site(const struct hp_view *view, const char *label, const struct hp_site *site) {
     if (!site || !site->code || !site->code[0])
         return;
     hp_item(view, label, HP_CODE, "%s", site->code);
-    if (site->changed)
-        hp_item(view, "", HP_FAINT, "The file has changed since the recording.");
-    else if (site->others)
-        hp_item(view, "", HP_FAINT, "This is one of %u lines in the function that make that call.",
-                site->others + 1);
+    if (hp_site_caveat(site).at[0])
+        hp_item(view, "", HP_FAINT, "%s", hp_site_caveat(site).at);
 }
 
 /* A lower bound of the cost says nothing about the most that can be saved. */
@@ -156,11 +169,17 @@ static struct hp_phrase most_saved(const struct hp_profile *p, struct hp_cost sa
                      percent);
 }
 
+char *hp_advice_in_words(const struct hp_profile *p, const struct hp_advice *advice) {
+    return hp_format("%s %s%s%s%s", advice->text, most_saved(p, advice->saves).at,
+                     advice->unsafe ? " Don't do this " : "", advice->unsafe ? advice->unsafe : "",
+                     advice->unsafe ? "." : "");
+}
+
 void hp_write_advice(const struct hp_view *view, const struct hp_profile *p,
                      const struct hp_advice *advice) {
-    hp_item(view, "change", HP_PLAIN, "%s %s%s%s%s", advice->text, most_saved(p, advice->saves).at,
-            advice->unsafe ? " Don't do this " : "", advice->unsafe ? advice->unsafe : "",
-            advice->unsafe ? "." : "");
+    char *words = hp_advice_in_words(p, advice);
+    hp_item(view, "change", HP_PLAIN, "%s", words);
+    free(words);
 }
 
 void hp_write_warnings(const struct hp_view *view, const hp_warnings *warnings) {

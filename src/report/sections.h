@@ -13,6 +13,15 @@ struct hp_phrase hp_caption(const struct hp_loaded *loaded, const struct hp_prof
 /* "api.prof", "api.prof and perf.txt" or "1,000 files" */
 struct hp_phrase hp_name_inputs(const struct hp_loaded *loaded);
 
+/* How sure the functions' own costs, or their totals, are. */
+enum hp_certainty hp_column_certainty(const struct hp_profile *p, enum hp_sort column);
+
+/* Why the line may not be the right one; empty when there is no doubt. */
+struct hp_phrase hp_site_caveat(const struct hp_site *site);
+
+/* What to change, how much that can save, and when not to. The caller frees it. */
+char *hp_advice_in_words(const struct hp_profile *p, const struct hp_advice *advice);
+
 /* The costliest functions, with a last row for the rest. */
 void hp_write_functions(const struct hp_view *view, const struct hp_diagnosis *d, size_t usual);
 

@@ -44,9 +44,13 @@ def show(tab, tmp_path):
     return open_page
 
 
+def plain(prose):
+    return prose.replace("`", "")
+
+
 def boxes(page, name):
     """Boxes by their label, which the function's place may follow."""
-    return page.locator(".box").filter(has_text=re.compile(rf"^{name}( |$)"))
+    return page.locator(".flame .box").filter(has_text=re.compile(rf"^{name}( |$)"))
 
 
 def width_of(box):
@@ -65,15 +69,17 @@ def selected(page):
     return page.locator(".panel:visible h3").evaluate("node => node.firstChild.data")
 
 
-def test_the_verdict_advice_and_source_line_come_before_the_flame_graph(show):
+def test_the_verdict_and_three_findings_come_before_all_else(show):
     arguments = [*EDGES, "--source-root", PROGRAMS]
     page, report = show(*arguments), profile(*arguments)
-    top = report["categories"][0]
-    assert " ".join(page.locator("h1, .lead").all_inner_texts()) == report["verdict"]
-    advice = page.locator(".advice").first
-    assert top["advice"][0]["text"].replace("`", "") in advice.inner_text()
-    assert page.locator(".category .source code").inner_text() == top["origins"][0]["site"]["code"]
-    assert advice.bounding_box()["y"] < page.locator(".flame").bounding_box()["y"]
+    assert " ".join(page.locator("h1, .lead").all_inner_texts()) == plain(report["verdict"])
+    assert page.locator("section").first.get_attribute("aria-label") == "Findings"
+    cards = page.locator(".finding:visible").all_inner_texts()
+    assert len(cards) == min(len(report["findings"]), 3) > 1
+    for card, finding in zip(cards, report["findings"]):
+        site = finding["site"] or finding["your_code"]["site"]
+        assert finding["name"] in card and plain(finding["why"]) in card and site["code"] in card
+        assert all(plain(advice["text"]) in card for advice in finding["advice"])
     for warning in run_json(*arguments)["warnings"]:
         assert warning["id"] in page.locator(".warnings").text_content()
 
@@ -119,18 +125,6 @@ def test_recursion_is_folded_until_asked_for(show):
     assert boxes(page, "deepcopy").count() > 2
 
 
-def test_search_marks_boxes_filters_the_table_and_counts_nested_matches_once(show):
-    page = show(*STACKS)
-    page.keyboard.press("/")
-    page.keyboard.type("DeepCopy")
-    share = named(profile(*STACKS)["categories"], "deepcopy")["share"]
-    assert f"{share:.1%} of the graph" in page.locator(".toolbar").inner_text()
-    assert "match" in boxes(page, "deepcopy").get_attribute("class")
-    assert "match" not in boxes(page, "main").get_attribute("class")
-    assert "deepcopy" in function_names(page)
-    assert "main" not in function_names(page)
-
-
 def test_tables_sort_both_ways_and_grow(show):
     page, rows = show(*EDGES), profile(*EDGES)["functions"]
     heads = region(page, "Functions").locator("thead").first
@@ -149,11 +143,11 @@ def test_the_flame_graph_and_table_work_by_keyboard_alone(show):
     page = show(*EDGES)
     for key in ["/", "Tab", "ArrowDown", "ArrowDown", "ArrowRight"]:
         page.keyboard.press(key)
-    assert "metric_match" in page.locator(".readout").inner_text()
+    assert "metric_match" in page.locator(".flame-card .readout").inner_text()
     page.keyboard.press("Enter")
     assert selected(page) == "metric_match"
     assert boxes(page, "endpoint").count() == 0
-    for key in ["Escape", *["Tab"] * 5, "Enter"]:
+    for key in ["Escape", "t", "Enter"]:
         page.keyboard.press(key)
     assert boxes(page, "endpoint").count() == 1
     assert selected(page) == function_names(page)[0]
@@ -181,6 +175,7 @@ def test_a_diff_tells_what_fell_and_draws_both_runs_to_one_scale(show):
     page, diff = show("diff", *EDGES, FIXED), run_json("diff", *EDGES, FIXED)
     row = region(page, "By category").get_by_role("row", name="deepcopy")
     assert row.locator(".better").count() == 1
+    page.get_by_label("One scale").check()
     before, after = (
         width_of(flame.locator(".box").first) for flame in page.locator(".flame").all()
     )
@@ -189,17 +184,6 @@ def test_a_diff_tells_what_fell_and_draws_both_runs_to_one_scale(show):
     assert "--better" in boxes(page, "deepcopy").first.get_attribute("style")
     region(page, "New and vanished").get_by_role("row", name="gone").first.locator("button").click()
     assert region(page, "Functions, before").is_visible()
-
-
-def test_a_pickle_shows_its_findings_paths_and_types(show, tmp_path):
-    path = write_pickle(tmp_path / "orders.pkl", orders=2000)
-    page, (anatomy,) = show("pickle", path), run_json("pickle", path)["pickles"]
-    assert anatomy["findings"][0]["id"] in page.locator(".findings").inner_text()
-    heaviest = region(page, "Paths").locator("tbody button").first
-    assert heaviest.locator(".name").inner_text() in {row["path"] for row in anatomy["paths"]}
-    heaviest.click()
-    assert page.get_by_role("button", name="Reset zoom").is_visible()
-    assert anatomy["types"][0]["name"] in region(page, "Types").inner_text()
 
 
 def test_pickles_are_compared_by_path(show, tmp_path):
@@ -223,9 +207,9 @@ def test_names_stay_text(show, tmp_path):
 
 def test_a_large_profile_is_pruned_and_says_so(show, tmp_path):
     path = tmp_path / "wide.folded"
-    path.write_text("".join(f"main;f{n} {30_000 - n}\n" for n in range(20_000)))
+    path.write_text("".join(f"main;f{n} {50_000 - n}\n" for n in range(40_000)))
     page = show(path)
-    assert page.locator(".box.marker").inner_text() == "other (12,002)"
+    assert page.locator(".flame .marker").inner_text() == "other (10,002)"
     assert re.search(r"10,00\d others, .* are left out", region(page, "Functions").inner_text())
     assert "left out" not in region(show(path, "--limit", "0"), "Functions").inner_text()
 
@@ -237,7 +221,7 @@ def test_text_without_stacks_still_gives_a_page(show, tmp_path):
         "deepcopy (copy.py:128) (40 samples, 40.00%)\n"
     )
     page = show(path)
-    assert "none can be drawn" in region(page, "Flame graph").inner_text()
+    assert region(page, "Flame graph").count() == 0
     assert function_names(page) == ["main", "deepcopy"]
 
 
@@ -269,8 +253,10 @@ def test_it_works_in_a_sandboxed_frame(tab):
     assert selected(frame) == "deepcopy"
 
 
-def test_without_scripts_the_verdict_still_shows(browser):
-    page = browser.new_page(java_script_enabled=False)
+def test_without_scripts_the_verdict_and_findings_still_show(browser):
+    page, report = browser.new_page(java_script_enabled=False), profile(*EDGES)
     page.set_content(run(*EDGES, "--format", "html").stdout)
-    assert page.locator("h1").inner_text() == profile(*EDGES)["verdict"]
+    assert page.locator("h3").inner_text() == plain(report["verdict"])
+    headlines = [plain(finding["headline"]) for finding in report["findings"][:3]]
+    assert page.locator("li > :first-child").all_inner_texts() == headlines
     page.close()

@@ -34,7 +34,8 @@ def test_a_report_has_the_commands_json_text_and_typed_rows():
     assert report.categories[0] is report.category("deepcopy")
     assert report.category("deepcopy").blame[0].name == "normalize_catalog"
     assert report.category("no such thing") is None
-    assert "deepcopy" in report.verdict
+    assert report.findings[0].name == "normalize_catalog" and "normalize_catalog" in report.verdict
+    assert report.findings[0].your_code.name == "endpoint"
 
 
 def test_keywords_become_options():

@@ -2,16 +2,22 @@
 
 #include "export/edges.h"
 #include "export/flame.h"
-#include "report/view.h"
+#include "report/sections.h"
 #include "words/phrase.h"
 
 /* What keeps a page quick to open and small enough to send; tests/bench/bench_page.py times it. */
 enum { MOST_BOXES = 8000, MOST_FUNCTIONS = 10000, MOST_EDGES = 40000 };
 
+/* A function's merged view is made of recorded boxes, however thin; estimated ones are not used. */
+enum { MOST_RECORDED_BOXES = 30000 };
+
+enum box_flag { PLAIN, FOLDED, REST };
+
 struct page_graph {
     struct hp_json *j;
     const struct hp_profile *p;
     struct hp_stacks stacks;
+    bool boxes_pruned;
     hp_ids listed;
     uint32_t *index_of; /* by function: its place in `listed`, or HP_NONE */
 };
@@ -36,7 +42,7 @@ static void write_box(struct page_graph *g, const struct hp_box *box) {
                                : -1);
     hp_json_number(j, NULL, box->total);
     hp_json_number(j, NULL, box->self);
-    hp_json_number(j, NULL, box->folded);
+    hp_json_number(j, NULL, box->others ? REST : box->folded ? FOLDED : PLAIN);
     if (box->others)
         hp_json_string(j, NULL, hp_phrase("other (%s)", hp_count(box->others).at).at);
     else if (frame && (frame->step || !is_function))
@@ -55,19 +61,22 @@ static bool write_flame(struct page_graph *g, const char *key, bool fold, size_t
     HP_EACH (box, boxes) {
         write_box(g, box);
         folded = folded || box->folded;
+        g->boxes_pruned = g->boxes_pruned || box->others;
     }
     hp_json_array_end(g->j);
     free(boxes.at);
     return folded;
 }
 
-static void write_flames(struct page_graph *g, size_t most) {
+static void write_flames(struct page_graph *g, bool whole) {
     if (!g->stacks.profile)
         return;
+    size_t most = whole ? 0 : hp_stacks_estimated(&g->stacks) ? MOST_BOXES : MOST_RECORDED_BOXES;
     hp_json_string(g->j, "caveat", hp_stacks_caveat(&g->stacks));
     hp_json_bool(g->j, "estimated", hp_stacks_estimated(&g->stacks));
     if (write_flame(g, "boxes", hp_stacks_can_fold(&g->stacks), most))
         write_flame(g, "unfolded", false, most);
+    hp_json_bool(g->j, "boxes_pruned", g->boxes_pruned);
 }
 
 /* The costliest by own cost and by total, in turn. */
@@ -102,9 +111,14 @@ static void write_functions(struct page_graph *g, const hp_weight *changes) {
                                   hp_file_of(p, *f).len ? hp_file_of(p, *f) : hp_module_of(p, *f),
                                   hp_str(hp_kind_name(function->key.kind)),
                                   hp_str(category ? category : "")};
-        double numbers[] = {hp_line_of(p, *f),        function->scaled, function->self,
-                            function->total,          function->calls,  function->primitive_calls,
-                            changes ? changes[*f] : 0};
+        double numbers[] = {hp_line_of(p, *f),
+                            function->scaled,
+                            function->self,
+                            hp_total_of(p, *f),
+                            function->calls,
+                            function->primitive_calls,
+                            changes ? changes[*f] : 0,
+                            g->stacks.diagnosis->context.yours[*f]};
         hp_json_array(j, NULL);
         for (size_t i = 0; i < HP_COUNT(fields); i++)
             hp_json_number(j, NULL, hp_intern(&texts, fields[i]));
@@ -147,12 +161,14 @@ void hp_page_graph(struct hp_json *j, const struct hp_diagnosis *d, const hp_wei
     hp_json_string(j, "evidence", hp_evidence_name(p->measure.evidence));
     hp_json_number(j, "total", p->total);
     hp_json_number(j, "samples", p->samples);
+    hp_json_string(j, "own_certainty", hp_certainty_name(hp_column_certainty(p, HP_BY_SELF)));
+    hp_json_string(j, "total_certainty", hp_certainty_name(hp_column_certainty(p, HP_BY_TOTAL)));
     hp_json_object(j, "colors");
     HP_EACH (category, d->categories)
         hp_json_string(j, category->name,
                        hp_phrase("#%06x", hp_category_color(d, category->name, 1)).at);
     hp_json_object_end(j);
-    write_flames(&g, whole ? 0 : MOST_BOXES);
+    write_flames(&g, whole);
     list_costliest(&g, whole ? 0 : MOST_FUNCTIONS);
     write_functions(&g, changes);
     write_edges(&g, whole ? 0 : MOST_EDGES);

@@ -2,7 +2,7 @@
 "use strict";
 
 const SIDES = ["Before", "After"];
-const NOISE = 0.001; // of the larger total
+const COLOURED_CHANGE = 0.01; // of the larger total
 
 /** @typedef {{change: Change, before: number, after: number, delta: number}} Difference */
 
@@ -11,39 +11,34 @@ function inTotal(change) {
   return { change, before: change.before, after: change.after, delta: change.delta };
 }
 
-/** By inclusive cost, one change would show again in each caller. @param {Change} change */
-function inOwnCost(change) {
-  const { before_self: before, after_self: after } = change;
-  if (typeof before !== "number" || typeof after !== "number") return inTotal(change);
-  return { change, before, after, delta: after - before };
-}
-
 class Comparison {
-  /** @param {Page} page @param {Diff} diff */
-  constructor(page, diff) {
+  /** @param {Diff} diff @param {Graph[]} graphs */
+  constructor(diff, graphs) {
     this.diff = diff;
-    this.graphs = page.graphs.map((raw) => new Graph(raw));
+    this.graphs = graphs;
     this.colors = new Map(this.graphs.flatMap((graph) => [...graph.colors]));
     this.totals = { before: diff.before * diff.scale, after: diff.after };
     this.larger = Math.max(this.totals.before, this.totals.after);
     const extent = this.graphs[1].weight(this.larger);
     this.explorers = this.graphs.map(
       (graph, side) =>
-        new Explorer(graph, [], {
+        new Explorer(graph, new Place(side), [], {
           name: SIDES[side],
           extent: side ? extent : extent / diff.scale,
           show: () => this.tabs.querySelectorAll("button")[side].click(),
         }),
     );
-    const bodies = this.explorers.map((explorer) => explorer.tables);
+    const bodies = this.explorers.map((explorer) => el("div", "", explorer.functionSection()));
     /** @type {HTMLElement} */
-    this.tabs = choices(
-      "tabs",
-      SIDES,
-      (chosen) => bodies.forEach((body, side) => (body.hidden = side !== chosen)),
-      1,
-    );
-    this.sides = el("div", "sides", this.tabs, bodies);
+    this.tabs = choices("tabs", SIDES, {
+      names: SIDES,
+      usual: "After",
+      slot: new Place().slot("tab", true),
+      show: (chosen) => bodies.forEach((body, side) => (body.hidden = side !== chosen)),
+    });
+    const search =
+      !graphs.some((graph) => graph.raw.boxes) && searchBar(this.explorers, new Place(), []);
+    this.sides = el("div", "sides", search, this.tabs, bodies);
   }
 
   /** @param {number} value */
@@ -51,11 +46,12 @@ class Comparison {
     return this.graphs[1].amount(this.graphs[1].weight(Math.abs(value)));
   }
 
-  /** A function that is in both runs is shown in the later one. @param {Change} change */
-  name(change) {
-    const side = change.status === "vanished" ? 0 : 1;
-    const fn = change.kind ? this.graphs[side].find(change) : undefined;
-    if (!fn) return el("span", "label name", change.name);
+  /** A function that is in both runs is shown in the later one. @param {Identity} row */
+  name(row) {
+    const found = this.graphs.map((graph) => (row.kind ? graph.find(row) : undefined));
+    const side = found[1] && row.status !== "vanished" ? 1 : 0;
+    const fn = found[side];
+    if (!fn) return el("span", "label name", row.name);
     return functionLink(this.graphs[side], fn, () => this.explorers[side].reveal(fn));
   }
 
@@ -66,14 +62,14 @@ class Comparison {
       key: (row) => row[side],
       cell: (row) => [
         el("span", "", roughly(row.change) + this.amount(row[side])),
-        el("span", "share faint minor", percent(row[side] / (this.totals[side] || 1))),
+        el("span", "share faint", percent(row[side] / (this.totals[side] || 1))),
       ],
     };
   }
 
   /** @param {Difference} row */
   changeCell({ change, before, delta }) {
-    const matters = Math.abs(delta) >= this.larger * NOISE * 10;
+    const matters = Math.abs(delta) >= this.larger * COLOURED_CHANGE;
     const relative =
       before > 0 &&
       Math.abs(delta) < before * 9.99 &&
@@ -86,20 +82,21 @@ class Comparison {
       ),
       el(
         "span",
-        "share faint minor",
+        "share faint",
         change.status === "vanished" ? "gone" : (change.status ?? relative),
       ),
     ];
   }
 
   /**
+   * The rows start in the command's order, which is by the size of the change.
    * @param {string} heading
    * @param {string} title of the first column
-   * @param {Difference[]} rows
+   * @param {Change[]} changes
    * @param {(change: Change) => Child} name
    */
-  table(heading, title, rows, name = (change) => this.name(change)) {
-    const shown = rows.filter((row) => Math.max(row.before, row.after) >= this.larger * NOISE);
+  table(heading, title, changes, name = (change) => this.name(change)) {
+    const shown = changes.map(inTotal).filter((row) => row.before || row.after);
     /** @param {Difference} row */
     const bars = ({ change, before, after }) =>
       tinted(
@@ -112,15 +109,27 @@ class Comparison {
         { title: "", minor: true, key: () => null, cell: bars },
         this.sideColumn("before"),
         this.sideColumn("after"),
-        { title: "Change", key: (row) => Math.abs(row.delta), cell: (row) => this.changeCell(row) },
+        { title: "Change", key: (row) => row.delta, cell: (row) => this.changeCell(row) },
       ],
       shown,
-      { sortBy: 4, shown: 6 },
+      { slot: new Place().slot(`sort-${fingerprint(heading)}`), shown: 8 },
     );
     return shown.length > 0 && section(heading, el("div", "card changes", table.node));
   }
 
-  sections() {
+  /** The functions that behave differently. */
+  causes() {
+    const cards = this.diff.causes.map((cause) => {
+      const size = ABOUT + signed(cause.delta, this.amount(cause.delta));
+      const share = el("span", `share ${cause.delta > 0 ? "worse" : "better"}`, size);
+      const why = el("p", "why", prose(cause.why));
+      return el("article", "card finding", el("h3", "", this.name(cause), share), why);
+    });
+    return cards.length > 0 && section("What changed", cards);
+  }
+
+  /** @param {Change[]} replaced */
+  sections(replaced) {
     const { diff, totals } = this;
     const { isPickle } = this.graphs[1];
     const all = {
@@ -129,37 +138,45 @@ class Comparison {
       delta: totals.after - totals.before,
       certainty: "exact",
     };
+    /** @param {Change} change */
+    const isYours = (change) => this.graphs.some((graph) => graph.find(change)?.yours);
     /** @param {string} category */
     const dot = (category) => tinted(el("span", "dot"), this.colors.get(category));
+    /** @param {Change} change */
+    const caller = (change) => {
+      const chip = el("span", "chip", change.category);
+      return el(
+        "span",
+        "caller",
+        this.name(change),
+        tinted(chip, this.colors.get(change.category ?? "")),
+      );
+    };
     return [
+      this.causes(),
       this.table(
         diff.categories.length ? "By category" : "In all",
         isPickle ? "Size" : "Category",
-        [all, ...diff.categories].map(inTotal),
+        [all, ...diff.categories],
         (change) => el("span", "label", dot(change.name), change.name),
       ),
-      this.table("By caller", "Caller", diff.callers.map(inTotal), (change) =>
-        el(
-          "span",
-          "caller",
-          this.name(change),
-          tinted(el("span", "chip minor", change.category), this.colors.get(change.category ?? "")),
-        ),
+      this.table("Called by", "Caller", diff.callers, caller),
+      this.table("Your code", "Function", diff.origins.filter(isYours), caller),
+      this.table(
+        "Library code",
+        "Function",
+        diff.origins.filter((row) => !isYours(row)),
+        caller,
       ),
+      this.table("By path", "Path", diff.paths),
+      this.table(
+        isPickle ? "By type, own bytes" : "By function, own time",
+        isPickle ? "Type" : "Function",
+        diff.own_changes,
+      ),
+      !isPickle && this.table("New and vanished", "Function, with its callees", replaced),
       warningList(diff.warnings),
       flameSection(this.explorers),
-      this.table("By path", "Path", diff.paths.map(inTotal)),
-      this.table(
-        isPickle ? "By type, own bytes" : "By function, own cost",
-        isPickle ? "Type" : "Function",
-        diff.functions.map(inOwnCost),
-      ),
-      !isPickle &&
-        this.table(
-          "New and vanished",
-          "Function, with its callees",
-          diff.functions.filter((change) => change.status).map(inTotal),
-        ),
     ];
   }
 }
@@ -169,18 +186,29 @@ function roughly(change) {
   return change.certainty === "exact" ? "" : ABOUT;
 }
 
-/** @param {Page} page @param {Diff} diff */
-function diffView(page, diff) {
-  const comparison = new Comparison(page, diff);
+/** @param {Page} page @param {Diff} diff @param {Graph[]} graphs */
+function diffView(page, diff, graphs) {
+  const comparison = new Comparison(diff, graphs);
+  const [less, more] = changeWords(graphs[1]);
+  const note = phrase(
+    " ",
+    `Click "Change" to list what got ${more} first.`,
+    diff.scale !== 1 && `The earlier run is multiplied by ${diff.scale.toPrecision(3)}.`,
+  );
+  const key = legend([
+    [less, "var(--better)"],
+    [more, "var(--worse)"],
+  ]);
+  const bars = el(
+    "span",
+    "minor",
+    " In each pair of bars, the upper is before and the lower after.",
+  );
   return [
     ...headline(page.verdict),
-    el(
-      "p",
-      "facts",
-      el("span", "minor", "In each pair of bars, the upper is before and the lower after."),
-      diff.scale !== 1 && ` The earlier run is multiplied by ${diff.scale.toPrecision(3)}.`,
-    ),
-    ...comparison.sections(),
+    el("div", "facts", key, el("p", "", note, bars)),
+    filterNotice(page),
+    ...comparison.sections(page.replaced ?? []),
     comparison.sides,
   ];
 }

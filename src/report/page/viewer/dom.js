@@ -41,20 +41,50 @@ function checkbox(label, on, action) {
 }
 
 /**
- * Buttons of which one is pressed. The action runs at once for the first choice.
+ * Buttons of which one is pressed. `show` runs at once for the one that the slot names.
  * @param {string} className
  * @param {(Child | Child[])[]} labels
- * @param {(index: number) => void} action
+ * @param {{names: string[], usual: string, slot: Slot, show: (index: number) => void}} options
  */
-function choices(className, labels, action, first = 0) {
+function choices(className, labels, { names, usual, slot, show }) {
+  /** @param {number} chosen */
+  const press = (chosen) => {
+    buttons.forEach((node, index) => node.setAttribute("aria-pressed", String(index === chosen)));
+    show(chosen);
+  };
   /** @param {number} chosen */
   const choose = (chosen) => {
-    buttons.forEach((node, index) => node.setAttribute("aria-pressed", String(index === chosen)));
-    action(chosen);
+    slot.set(names[chosen] === usual ? "" : names[chosen]);
+    press(chosen);
   };
   const buttons = labels.map((label, index) => button("", () => choose(index), label));
-  choose(first);
+  press(Math.max(names.indexOf(slot.get() || usual), 0));
   return el("div", { class: className, role: "group" }, buttons);
+}
+
+/** @param {KeyboardEvent} event */
+function isPlainKey(event) {
+  return !event.altKey && !event.ctrlKey && !event.metaKey;
+}
+
+/** Makes a list of buttons one stop for Tab. @param {Element} list @param {Element} [stop] */
+function makeOneStop(list, stop) {
+  list.querySelectorAll("button").forEach((node, index) => {
+    node.tabIndex = (stop ? node === stop : index === 0) ? 0 : -1;
+  });
+}
+
+/** The arrow keys then go through that list. @param {HTMLElement} list */
+function moveByArrows(list) {
+  list.addEventListener("focusin", () => makeOneStop(list, document.activeElement ?? undefined));
+  list.addEventListener("keydown", (event) => {
+    const buttons = [...list.querySelectorAll("button")];
+    const at = buttons.findIndex((node) => node === event.target);
+    const to = { ArrowUp: at - 1, ArrowDown: at + 1, Home: 0, End: buttons.length - 1 }[event.key];
+    if (to === undefined || !isPlainKey(event)) return;
+    event.preventDefault();
+    buttons[to]?.focus();
+  });
 }
 
 /** @template {HTMLElement} T @param {T} node @param {string | undefined} color */
@@ -85,7 +115,8 @@ function prose(sentence) {
 
 /** The first sentence as the heading, and the rest beneath it. @param {string} verdict */
 function headline(verdict) {
-  const end = verdict.indexOf(". ") + 1 || verdict.length;
+  const masked = verdict.replace(/`[^`]+`/g, (code) => "x".repeat(code.length));
+  const end = masked.indexOf(". ") + 1 || verdict.length;
   const rest = verdict.slice(end).trim();
   return [el("h1", "", prose(verdict.slice(0, end))), rest && el("p", "lead", prose(rest))];
 }
@@ -100,6 +131,7 @@ function sourceLine(site) {
       "figcaption",
       { title: site.path },
       `${file}:${site.line}`,
+      site.others > 0 && ` (one of ${site.others + 1} lines in the function that make that call)`,
       site.changed && " (the file has changed since it was recorded)",
     ),
     el("code", "", site.code),
@@ -118,6 +150,22 @@ function warningList(warnings) {
       { class: "warnings", "aria-label": "Warnings" },
       items,
       rest.length > 0 && el("details", "", el("summary", "", `${count(rest.length)} more`), rest),
+    )
+  );
+}
+
+/** @param {Page} page */
+function filterNotice({ filters, graphs }) {
+  const isEstimate = graphs.some((raw) => raw.own_certainty === "estimate");
+  return (
+    filters.length > 0 &&
+    el(
+      "p",
+      "filters",
+      "Filtered by",
+      filters.flatMap((filter) => [" ", el("code", "", filter)]),
+      ". Shares are of what is left.",
+      isEstimate && " The input has no stacks, so the figures are estimates (≈).",
     )
   );
 }

@@ -1,64 +1,77 @@
 // The flame graph, the tables and the selected function, kept in step.
 "use strict";
 
+/** Names a function in the address. @param {Fn} fn */
+function functionKey(fn) {
+  return phrase(" ", fn.name, fn.place);
+}
+
 class Explorer {
   /**
    * @param {Graph} graph
-   * @param {Category[]} categories
+   * @param {Place} place
+   * @param {Caller[]} blamed the rows of the report that have a line of source, best first
    * @param {Side} [side]
    */
-  constructor(graph, categories, side) {
+  constructor(graph, place, blamed, side) {
     this.graph = graph;
-    this.categories = categories;
+    this.blamed = blamed;
     this.side = side;
+    this.slot = place.slot("function", true);
+    /** Where Escape in the panel goes back to. @type {Element | null} */
+    this.cameFrom = null;
     this.panel = el("div", {
       class: "card panel",
-      tabindex: "-1",
+      tabindex: "0",
       role: "region",
       "aria-label": `Selected ${graph.noun}`,
     });
-    this.table = functionTable(graph, (fn) => this.reveal(fn));
-    this.flame = graph.raw.boxes && new Flame(graph, (fn) => this.select(fn), side);
-    const title = phrase(", ", graph.isPickle ? "Types" : "Functions", side?.name.toLowerCase());
-    const columns = el("div", "columns", el("div", "card", this.table.node), this.panel);
-    this.tables = el("div", "", !side && this.paths(), section(title, columns));
-    const blamed = categories.find((category) => category.name !== "wait")?.blame[0];
-    const first = (blamed && graph.find(blamed)) ?? this.table.sorted().at(0);
+    this.panel.addEventListener("keydown", (event) => event.key === "Escape" && this.leavePanel());
+    this.table = functionTable(graph, place.slot("sort"), (fn) => this.reveal(fn));
+    this.flame = graph.raw.boxes && new Flame(graph, place, (fn) => this.select(fn), side);
+    /** What else a search narrows. @type {Map<string, (m: Matches | null) => void>} */
+    this.onSearch = new Map();
+    /** @type {Matches | null} */
+    this.matches = null;
+    this.title = phrase(", ", graph.isPickle ? "Types" : "Functions", side?.name.toLowerCase());
+    this.columns = el("div", "columns", el("div", "card", this.table.node), this.panel);
+    const first =
+      graph.functions.find((fn) => functionKey(fn) === this.slot.get()) ??
+      (blamed[0] && graph.find(blamed[0])) ??
+      this.table.sorted().at(0);
     if (first) this.describe(first);
+    if (first && this.slot.get()) this.flame?.select(first);
   }
 
-  paths() {
-    const { flame } = this;
-    if (!flame || !this.graph.isPickle) return null;
-    const table = pathTable(this.graph, flame.boxes, (box) => {
-      flame.enter(box);
-      flame.view.focus();
-    });
-    return section("Paths", el("div", "card", table.node));
+  /** Without a flame graph, the search is here. */
+  functionSection() {
+    const search = !this.flame && !this.side && searchBar([this], new Place(this.graph.index), []);
+    return this.graph.functions.length > 0 && section(this.title, search, this.columns);
   }
 
-  /** @param {string} query @returns {string} what was found, in words */
-  search(query) {
-    const { graph } = this;
-    const rows = graph.functions.filter((fn) => fits(fn, query));
-    const weight = this.flame?.search(query);
-    const share = weight && graph.percent(weight, graph.raw.estimated ? ABOUT : "");
-    const found = phrase(", ", counted(rows.length, graph.noun), share && `${share} of the graph`);
-    this.table.setRows(rows);
-    return phrase(": ", this.side?.name, found);
+  /** @param {Matches | null} matches */
+  showMatches(matches) {
+    this.matches = matches;
+    this.flame?.showMatches(matches);
+    this.table.setRows(matches ? [...matches.functions] : this.graph.functions);
+    this.onSearch.forEach((narrow) => narrow(matches));
   }
 
   /** @param {Fn} fn */
   describe(fn) {
-    const sites = sitesOf(this.graph, fn, this.categories);
+    const sites = this.blamed.flatMap((row) => (this.graph.find(row) === fn && row.site) || []);
+    const distinct = [...new Map(sites.map((site) => [site.line, site])).values()];
     fill(
       this.panel,
-      functionPanel(this.graph, fn, sites, (next) => this.reveal(next)),
+      functionPanel(this.graph, fn, distinct, (next) => this.reveal(next)),
     );
+    this.panel.scrollTop = 0;
+    this.table.choose(fn);
   }
 
   /** @param {Fn} fn */
   select(fn) {
+    this.slot.set(functionKey(fn));
     this.side?.show();
     this.describe(fn);
     this.flame?.select(fn);
@@ -66,68 +79,37 @@ class Explorer {
 
   /** For a link, which may be far from the panel or about to be replaced. @param {Fn} fn */
   reveal(fn) {
-    const fromTable = this.table.node.contains(document.activeElement);
+    const from = document.activeElement;
+    const inSandwich = from?.matches(".sandwich");
+    if (!this.panel.contains(from)) this.cameFrom = from;
     this.select(fn);
-    if (!fromTable) this.panel.focus({ preventScroll: true });
+    const target = (inSandwich && this.panel.querySelector(".sandwich")) || this.panel;
+    if (target instanceof HTMLElement) target.focus({ preventScroll: true });
     this.panel.scrollIntoView({ block: "nearest" });
   }
-}
 
-/** @param {Explorer[]} explorers @param {Flame[]} flames */
-function flameToolbar(explorers, flames) {
-  const found = el("span", { class: "note", role: "status" });
-  const search = el("input", {
-    type: "search",
-    placeholder: "Search ( / )",
-    "aria-label": `Search ${explorers[0].graph.noun}s`,
-    spellcheck: "false",
-  });
-  search.addEventListener("input", () => {
-    const query = search.value.trim().toLowerCase();
-    const results = explorers.map((explorer) => explorer.search(query));
-    found.textContent = query && results.join(" · ");
-  });
-  const foldable = flames.filter((flame) => flame.graph.raw.unfolded);
-  return el(
-    "div",
-    "toolbar",
-    search,
-    found,
-    el("span", "spacer"),
-    flames.length > 1 &&
-      checkbox("Colour by change", false, (on) => flames.forEach((each) => each.colorByChange(on))),
-    foldable.length > 0 &&
-      checkbox("Fold recursion", true, (on) => foldable.forEach((each) => each.fold(on))),
-  );
-}
-
-/** @param {Flame[]} flames */
-function flameCaption(flames) {
-  if (!flames.length) {
-    return el("p", "note", "The input has neither own times nor callers, so none can be drawn.");
+  leavePanel() {
+    const to = this.cameFrom?.isConnected ? this.cameFrom : this.table.body.querySelector("button");
+    if (to instanceof HTMLElement) to.focus();
   }
-  const { raw } = flames[0].graph;
-  const legend = [...new Map(flames.flatMap((flame) => flame.legend()))].map(([name, color]) =>
-    tinted(el("span", "", el("span", "dot"), name), color),
-  );
-  const note = phrase(
-    " ",
-    raw.caveat,
-    flames[0].boxes.some((box) => box.folded) && "↻ marks folded recursion.",
-    raw.joined && "Native frames are in italics.",
-    flames.length > 1 && "Both graphs have one scale.",
-    "Click a box, or use the arrow keys and Enter, to zoom.",
-  );
-  return el("div", "caption", el("p", "legend", legend), el("p", "note", note));
+}
+
+/** @param {Explorer[]} explorers @param {Place} place @param {Child[]} controls */
+function searchBar(explorers, place, controls) {
+  const field = new SearchField(explorers, place.slot("search"));
+  return el("div", "search", el("div", "toolbar", field.input, field.status, controls), field.list);
 }
 
 /** One flame graph, or the two of a diff under common controls. @param {Explorer[]} explorers */
-function flameSection(explorers) {
+function flameSection(explorers, title = "Flame graph") {
   const flames = explorers.flatMap((explorer) => explorer.flame ?? []);
+  const { graph } = explorers[0];
+  if (!flames.length) return null;
+  const { checkboxes, caption } = flameControls(flames);
   return section(
-    explorers[0].graph.isPickle ? "What fills it" : "Flame graph",
-    flameToolbar(explorers, flames),
+    title,
+    searchBar(explorers, new Place(graph.index), checkboxes),
     flames.map((flame) => flame.node),
-    flameCaption(flames),
+    caption,
   );
 }

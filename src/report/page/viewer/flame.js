@@ -1,236 +1,203 @@
-// The flame graph: callers above, callees below, each box as wide as its cost.
+// The flame graph: callers above, callees below.
 "use strict";
 
-const NARROWEST_BOX = 0.0012; // of the graph's width; anything thinner waits for a zoom
-const NARROWEST_LABEL_PX = 26;
-const LETTER_PX = 7;
-const NARROWEST_ROW = 0.006; // slivers alone do not make the graph more than a row taller
+// Fractions of a diff's larger total.
+const PALE_CHANGE = 0.005;
+const STRONG_CHANGE = 0.1;
 
-class Flame {
+class Flame extends BoxView {
   /**
    * @param {Graph} graph
+   * @param {Place} place
    * @param {(fn: Fn) => void} onSelect
    * @param {Side} [side]
    */
-  constructor(graph, onSelect, side) {
-    this.graph = graph;
+  constructor(graph, place, onSelect, side) {
+    const label = "Flame graph. Arrow keys move, Enter zooms in, Escape zooms out.";
+    super(graph, graph.boxes(true)[0], "flame", label);
     this.onSelect = onSelect;
+    this.side = side;
+    this.zoomSlot = place.slot("zoom", true);
     this.boxes = graph.boxes(true);
-    this.extent = side?.extent ?? this.boxes[0].total;
-    this.zoomed = this.current = this.boxes[0];
-    this.query = "";
-    this.byChange = false;
-    this.pixels = 0;
+    this.zoomed = this.current;
+    /** @type {FlameOptions} */
+    this.options = { folded: true, byChange: false, oneScale: false };
+    /** @type {Matches | null} */
+    this.matches = null;
     /** @type {Fn | null} */
     this.selected = null;
-    /** @type {Map<Box, HTMLElement>} */
-    this.drawn = new Map();
-
-    this.canvas = el("div", "boxes");
-    this.view = el(
-      "div",
-      {
-        class: "flame",
-        tabindex: "0",
-        role: "application",
-        "aria-label": "Flame graph. Arrow keys move, Enter zooms in, Escape zooms out.",
-      },
-      this.canvas,
-    );
-    this.readout = el("div", { class: "readout", role: "status" });
     this.reset = button("link", () => this.resetZoom(), "Reset zoom");
     const head = el("div", "flame-head", side && el("h3", "", side.name), this.readout, this.reset);
     this.node = el("div", "card flame-card", head, this.view);
-    this.listen();
+  }
+
+  /** Draws it, zoomed as the address says. @param {FlameOptions} options */
+  show(options) {
+    this.options = options;
+    this.boxes = this.graph.boxes(options.folded);
+    const id = this.zoomSlot.get();
+    this.zoomed = this.current = this.boxes.find((box) => id && box.id === id) ?? this.boxes[0];
     this.draw();
+    this.settle();
   }
 
-  listen() {
-    /** @param {Event} event */
-    const boxAt = (event) => [...this.drawn].find(([, node]) => node === event.target)?.[0];
-    this.view.addEventListener("click", (event) => {
-      const box = boxAt(event);
-      if (box) this.enter(box);
-    });
-    this.view.addEventListener("mouseover", (event) => this.describe(boxAt(event) ?? this.current));
-    this.view.addEventListener("mouseleave", () => this.describe(this.current));
-    this.view.addEventListener("keydown", (event) => {
-      if (!event.altKey && !event.ctrlKey && !event.metaKey && this.press(event.key)) {
-        event.preventDefault();
-      }
-    });
+  settle() {
+    this.scrollTo(this.zoomed, 0.2);
   }
 
-  /** @param {string} key @returns {boolean} whether the key means something here */
+  /** @param {string} key */
   press(key) {
-    const row = [...this.drawn.keys()].filter((box) => box.depth === this.current.depth);
-    const place = row.indexOf(this.current);
-    const moves = new Map([
-      ["ArrowUp", this.current.parent],
-      ["ArrowDown", this.current.children[0]],
-      ["ArrowLeft", row[place - 1]],
-      ["ArrowRight", row[place + 1]],
-    ]);
-    if (moves.has(key)) this.moveTo(moves.get(key) ?? this.current);
-    else if (key === "Enter" || key === " ") this.enter(this.current);
-    else if (key === "Escape") this.resetZoom();
-    else return false;
+    if (key !== "Escape") return super.press(key);
+    this.resetZoom();
     return true;
   }
 
   /** @param {Box} box */
-  moveTo(box) {
-    if (!this.drawn.has(box)) return;
-    this.drawn.get(this.current)?.classList.remove("current");
-    this.current = box;
-    this.drawn.get(box)?.classList.add("current");
-    this.drawn.get(box)?.scrollIntoView({ block: "nearest" });
-    this.describe(box);
-  }
-
-  /** @param {Box} box */
   enter(box) {
-    this.zoomed = this.current = box;
-    this.draw();
+    // On a common scale the faster run may be a sliver, of which only the root can be clicked.
+    const fills = !box.parent && !this.zoomed.parent && this.span() > box.total;
+    this.zoomTo(box, fills);
     if (box.fn) this.onSelect(box.fn);
   }
 
+  /** @param {Box} box @param {boolean} keepsRoot whether the root counts as a zoom */
+  zoomTo(box, keepsRoot = false) {
+    this.zoomSlot.set(box.parent || keepsRoot ? box.id : "");
+    this.zoomed = this.current = box;
+    this.draw();
+    this.settle();
+    this.node.scrollIntoView({ block: "nearest" });
+  }
+
   resetZoom() {
-    this.enter(this.boxes[0]);
+    this.zoomTo(this.boxes[0]);
     this.view.focus({ preventScroll: true });
   }
 
-  /** @param {boolean} folded */
-  fold(folded) {
-    this.boxes = this.graph.boxes(folded);
-    this.enter(this.boxes[0]);
+  isZoomed() {
+    return this.zoomed.id === this.zoomSlot.get();
   }
 
-  /** @param {boolean} on */
-  colorByChange(on) {
-    this.byChange = on;
-    this.draw();
+  span() {
+    const common = this.options.oneScale && !this.isZoomed() && this.side?.extent;
+    return common || this.zoomed.total || 1;
   }
 
   /** The categories that can be seen, with their colours. */
   legend() {
-    const wide = this.boxes.filter((box) => box.total >= this.extent * NARROWEST_BOX);
+    const wide = this.boxes.filter((box) => box.total >= this.boxes[0].total * NARROWEST_BOX);
     const present = new Set(wide.map((box) => box.category));
     return [...this.graph.colors].filter(([name]) => present.has(name));
   }
 
-  /** @param {Box} box */
-  matches(box) {
-    return box.label.toLowerCase().includes(this.query) || (!!box.fn && fits(box.fn, this.query));
-  }
-
-  /** @param {string} query @returns {number} the weight in and beneath the matching boxes */
-  search(query) {
-    this.query = query;
-    this.draw();
-    let weight = 0;
-    for (const pending = [...this.boxes[0].children]; pending.length;) {
-      const box = /** @type {Box} */ (pending.pop());
-      if (this.matches(box)) weight += box.total;
-      else for (const child of box.children) pending.push(child);
-    }
-    return weight;
+  /** @param {Matches | null} matches */
+  showMatches(matches) {
+    this.matches = matches;
+    this.mark();
   }
 
   /** @param {Fn} fn */
   select(fn) {
     this.selected = fn;
-    for (const [box, node] of this.drawn) node.classList.toggle("selected", box.fn === fn);
+    this.mark();
   }
 
-  /** @param {Box} box */
-  describe(box) {
-    const { graph } = this;
-    const about = graph.raw.estimated || box.fn?.scaled ? ABOUT : "";
-    const mark = box.parent
-      ? about || (box.fn && graph.raw.evidence === "flat" ? AT_LEAST : "")
-      : "";
-    const change = box.fn?.change;
-    fill(
-      this.readout,
-      el(
-        "span",
-        "name",
-        el("b", "", graph.isPickle && box.fn ? box.fn.name : box.label),
-        " ",
-        el("span", "place", graph.isPickle && box.fn ? picklePath(box) : box.fn?.place),
-      ),
-      el(
-        "span",
-        "figures",
-        phrase(
-          "  ·  ",
-          box.folded && "recursion folded",
-          box.category && `in ${box.category}`,
-          graph.percent(box.total, mark),
-          `${mark}${amountWithUnit(box.total, graph.raw.unit)}`,
-          box.fn && `own ${about}${graph.amount(box.self)}`,
-          change && `${signed(change, graph.amount(Math.abs(change)))} over all its calls`,
-        ),
-      ),
-    );
+  /** A match that is too thin or deep to draw marks the nearest box above it. */
+  mark() {
+    const { matches } = this;
+    /** @type {Set<Box | null>} */
+    const hiding = new Set();
+    for (const box of matches ? [...this.boxes].reverse() : []) {
+      if (!this.drawn.has(box) && (hiding.has(box) || matches?.has(box))) hiding.add(box.parent);
+    }
+    for (const [box, node] of this.drawn) {
+      node.classList.toggle("selected", box.fn !== null && box.fn === this.selected);
+      node.classList.toggle("match", matches?.has(box) ?? false);
+      node.classList.toggle("hides", hiding.has(box) && box.depth >= this.zoomed.depth);
+    }
+    this.canvas.classList.toggle("searching", matches !== null);
   }
 
   /** @param {Box} box @returns {[color: string | undefined, strong: boolean]} */
   paint(box) {
-    if (this.byChange) {
-      const size = Math.abs(box.fn?.change ?? 0) / this.extent;
-      const color = (box.fn?.change ?? 0) > 0 ? "var(--worse)" : "var(--better)";
-      return [size < 0.005 ? undefined : color, size >= 0.1];
-    }
-    const own = box.fn && this.graph.color(box.fn);
-    return own ? [own, true] : [this.graph.colors.get(box.category), false];
+    if (!this.options.byChange || !this.side) return super.paint(box);
+    const change = (box.fn?.change ?? 0) / this.side.extent;
+    const color = change > 0 ? "var(--worse)" : "var(--better)";
+    return [Math.abs(change) < PALE_CHANGE ? undefined : color, Math.abs(change) >= STRONG_CHANGE];
   }
 
-  /** @param {Box} box @param {number} left @param {number} width both as fractions */
-  drawBox(box, left, width) {
-    const [color, strong] = this.paint(box);
-    const classes = Object.entries({
-      box: true,
-      strong,
-      marker: !box.fn && box.parent,
-      native: box.fn?.scaled,
-      above: box.depth < this.zoomed.depth,
-      current: box === this.current,
-      selected: box.fn && box.fn === this.selected,
-      match: this.query && this.matches(box),
-    })
-      .filter(([, on]) => on)
-      .map(([name]) => name);
-    const node = el("div", classes.join(" "));
-    if (width * this.pixels >= NARROWEST_LABEL_PX) {
-      const label = box.label + (box.folded ? " ↻" : "");
-      const hasRoom = width * this.pixels >= (label.length + 8) * LETTER_PX;
-      fill(node, label, hasRoom && box.fn?.place && el("span", "", ` ${box.fn.place}`));
-    }
-    node.style.cssText = `left:${left * 100}%;width:${width * 100}%;--depth:${box.depth}`;
-    this.drawn.set(box, tinted(node, color));
-  }
-
-  draw() {
+  layOut() {
     const { zoomed } = this;
-    const span = (zoomed.parent ? zoomed.total : this.extent) || 1;
-    let depth = zoomed.depth;
-    this.pixels = this.canvas.clientWidth || Math.min(innerWidth || 1200, 1200);
-    this.drawn.clear();
-    for (const box of lineage(zoomed).slice(0, -1)) this.drawBox(box, 0, 1);
-    for (let row = [zoomed]; row.length; depth++) {
-      for (const box of row) this.drawBox(box, (box.start - zoomed.start) / span, box.total / span);
-      const goesOn = row.some((box) => box.total / span >= NARROWEST_ROW);
-      row = row
-        .flatMap((box) => box.children)
-        .filter((box) => goesOn && box.total / span >= NARROWEST_BOX);
-    }
-    if (!this.drawn.has(this.current)) this.current = zoomed;
-    fill(this.canvas, [...this.drawn.values()]);
-    this.canvas.style.setProperty("--depth", String(depth));
-    this.canvas.classList.toggle("searching", this.query !== "");
-    this.reset.hidden = !zoomed.parent;
-    this.describe(this.current);
+    for (const box of lineage(zoomed).slice(0, -1)) this.drawBox(box, 0, 1).classList.add("above");
+    const rows = this.drawRows([zoomed], zoomed.start, this.span());
+    this.reset.hidden = !this.isZoomed();
+    this.mark();
+    return { top: 0, bottom: zoomed.depth + rows - 1 };
   }
+}
+
+/** @param {[name: string, color: string][]} entries */
+function legend(entries) {
+  const items = entries.map(([name, color]) =>
+    tinted(el("span", "", el("span", "dot"), name), color),
+  );
+  return items.length > 0 && el("p", "legend", items);
+}
+
+/** @param {Graph} graph */
+function changeWords(graph) {
+  return graph.raw.unit === "bytes" ? ["smaller", "larger"] : ["faster", "slower"];
+}
+
+/** @param {Flame[]} flames @param {FlameOptions} options */
+function flameCaption(flames, options) {
+  const { raw } = flames[0].graph;
+  const [less, more] = changeWords(flames[0].graph);
+  /** @type {[string, string][]} */
+  const colors = options.byChange
+    ? [
+        [less, "var(--better)"],
+        [more, "var(--worse)"],
+      ]
+    : [...new Map(flames.flatMap((flame) => flame.legend()))];
+  const rest = options.byChange ? "about the same" : "no category";
+  const note = phrase(
+    " ",
+    options.byChange
+      ? `A full colour is a change of ${STRONG_CHANGE * 100}% of the larger total, or more.`
+      : colors.length > 0 && "What a category calls has a paler shade.",
+    raw.caveat,
+    flames[0].boxes.some((box) => box.folded) && "↻ marks folded recursion.",
+    raw.joined && "Native frames are in italics.",
+    flames.length > 1 && !options.oneScale && "Each graph has its own scale.",
+    "Click a box to zoom, or use the arrow keys and Enter.",
+  );
+  return [legend(colors.length ? [...colors, [rest, "var(--line)"]] : []), el("p", "note", note)];
+}
+
+/** The checkboxes and caption of one flame graph, or a diff's two. @param {Flame[]} flames */
+function flameControls(flames) {
+  const totals = flames.map((flame) => flame.boxes[0].total / (flame.side?.extent ?? 1));
+  const options = { folded: true, byChange: false, oneScale: Math.min(...totals) >= 0.2 };
+  const caption = el("div", "caption");
+  const show = () => {
+    flames.forEach((flame) => flame.show(options));
+    fill(caption, flameCaption(flames, options));
+  };
+  /** @param {keyof FlameOptions} name @param {string} label */
+  const option = (name, label) => {
+    const slot = new Place().slot(name);
+    options[name] = slot.get() ? slot.get() === "1" : options[name];
+    return checkbox(label, options[name], (on) => {
+      slot.set(String(Number((options[name] = on))));
+      show();
+    });
+  };
+  const checkboxes = [
+    flames.length > 1 && option("oneScale", "One scale"),
+    flames.length > 1 && option("byChange", "Colour by change"),
+    flames.some((flame) => flame.graph.raw.unfolded) && option("folded", "Fold recursion"),
+  ];
+  show();
+  return { checkboxes, caption };
 }

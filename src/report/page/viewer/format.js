@@ -4,11 +4,20 @@
 const UNKNOWN = "–";
 const AT_LEAST = "≥ ";
 const ABOUT = "≈ ";
+const DOT = " · ";
+/** @type {Record<string, string>} */
+const MARKS = { exact: "", "at-least": AT_LEAST, estimate: ABOUT };
+const LEAST_SHARE = 0.0005; // anything smaller prints as 0.0%
 const GROUPED = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
 /** Joins the parts that are not empty. @param {string} separator @param {...unknown} parts */
 function phrase(separator, ...parts) {
   return parts.filter(Boolean).join(separator);
+}
+
+/** @param {number[]} numbers */
+function sum(numbers) {
+  return numbers.reduce((a, b) => a + b, 0);
 }
 
 /** @param {Maybe} value */

@@ -26,8 +26,8 @@ function weightCell(graph, weight, mark) {
   ];
 }
 
-/** @param {Graph} graph @param {(fn: Fn) => void} select */
-function functionTable(graph, select) {
+/** @param {Graph} graph @param {Slot} slot @param {(fn: Fn) => void} select */
+function functionTable(graph, slot, select) {
   /** @type {Column<Fn>[]} */
   const columns = [
     {
@@ -46,63 +46,26 @@ function functionTable(graph, select) {
       key: (fn) => fn.total,
       cell: (fn) => weightCell(graph, fn.total, graph.mark(fn, true)),
     },
-  ];
-  if (graph.functions.some((fn) => fn.calls !== null)) {
-    columns.push({
+    {
       title: graph.isPickle ? "Count" : "Calls",
       minor: true,
       key: (fn) => fn.calls,
       cell: (fn) => count(fn.calls),
-    });
-  }
+    },
+  ];
   /** @param {Fn[]} rest */
   const footer = (rest) => {
     const { unlisted, unlisted_self } = graph.raw;
-    const own = rest.reduce((sum, fn) => sum + (fn.self ?? 0), 0);
+    const own = sum(rest.map((fn) => fn.self ?? 0));
     return phrase(
       " ",
       rest.length && `${count(rest.length)} more` + (own ? `, own ${graph.amount(own)}.` : "."),
       unlisted && `${count(unlisted)} others, own ${graph.amount(unlisted_self)}, are left out.`,
     );
   };
-  const sortBy = graph.functions.some((fn) => fn.self) ? 1 : 2;
-  return new Table(columns, graph.functions, { sortBy, shown: 15, footer });
-}
-
-/** @param {Graph} graph @param {Box[]} boxes @param {(box: Box) => void} zoom */
-function pathTable(graph, boxes, zoom) {
-  const rows = boxes
-    .filter((box) => box.fn && box.depth <= 40)
-    .map((box) => ({ box, path: picklePath(box) }));
-  return new Table(
-    [
-      {
-        title: "Path",
-        text: true,
-        key: (row) => row.path,
-        cell: ({ box, path }) =>
-          button(
-            "function",
-            () => zoom(box),
-            el("span", "name", path),
-            " ",
-            el("span", "place", box.fn?.name),
-          ),
-      },
-      {
-        title: "Own",
-        key: (row) => row.box.self,
-        cell: (row) => weightCell(graph, row.box.self, ""),
-      },
-      {
-        title: "Total",
-        key: (row) => row.box.total,
-        cell: (row) => weightCell(graph, row.box.total, ""),
-      },
-    ],
-    rows,
-    { sortBy: 1, shown: 10 },
-  );
+  const sortBy = graph.functions.some((fn) => fn.self) ? "Own" : "Total";
+  const options = { sortBy, slot, shown: 20, footer };
+  return new Table(filledColumns(columns, graph.functions), graph.functions, options);
 }
 
 /**
@@ -112,7 +75,7 @@ function pathTable(graph, boxes, zoom) {
  * @param {(fn: Fn) => void} select
  */
 function callTable(graph, fn, which, select) {
-  const titles = graph.isPickle ? ["Held by", "Holds"] : ["Called by", "Calls"];
+  const titles = graph.isPickle ? ["Included in", "Includes"] : ["Called by", "Calls"];
   const calls = graph.calls(fn, which);
   /** @param {Call} call */
   const mark = (call) => graph.mark(which === "callers" ? fn : call.fn, true);
@@ -129,26 +92,10 @@ function callTable(graph, fn, which, select) {
       key: (call) => call.total,
       cell: (call) => weightCell(graph, call.total, mark(call)),
     },
+    { title: "Times", minor: true, key: (call) => call.calls, cell: (call) => count(call.calls) },
   ];
-  if (calls.some((call) => call.calls !== null)) {
-    columns.push({
-      title: "Times",
-      minor: true,
-      key: (call) => call.calls,
-      cell: (call) => count(call.calls),
-    });
-  }
-  return calls.length > 0 && new Table(columns, calls, { sortBy: 1, shown: CALLS_SHOWN }).node;
-}
-
-/** The lines of a function that the report blames. @param {Graph} graph @param {Fn} fn */
-function sitesOf(graph, fn, /** @type {Category[]} */ categories) {
-  /** @type {Map<number, Site>} */
-  const sites = new Map();
-  for (const row of categories.flatMap((category) => [...category.blame, ...category.origins])) {
-    if (row.site && graph.find(row) === fn) sites.set(row.site.line, row.site);
-  }
-  return [...sites.values()];
+  const options = { sortBy: "Total", shown: CALLS_SHOWN };
+  return calls.length > 0 && new Table(filledColumns(columns, calls), calls, options).node;
 }
 
 /** @param {Graph} graph @param {Fn} fn @param {Site[]} sites @param {(fn: Fn) => void} select */
@@ -159,7 +106,11 @@ function functionPanel(graph, fn, sites, select) {
   /** @param {string} name @param {Maybe} weight @param {boolean} inclusive */
   const cost = (name, weight, inclusive) =>
     weight !== null &&
-    figure(name, graph.percent(weight, graph.mark(fn, inclusive)), graph.amount(weight));
+    figure(
+      name,
+      graph.percent(weight, graph.mark(fn, inclusive)),
+      graph.raw.unit === "percent" ? "" : graph.amount(weight),
+    );
   const recursive = isRecursive(fn);
   const tables = [callTable(graph, fn, "callers", select), callTable(graph, fn, "callees", select)];
   const notes = [
@@ -189,10 +140,11 @@ function functionPanel(graph, fn, sites, select) {
         figure(
           graph.isPickle ? "Count" : "Calls",
           count(fn.calls),
-          recursive ? `${count(fn.outerCalls)} from outside` : "",
+          recursive ? `${count(fn.outerCalls)} outermost` : "",
         ),
     ),
     ...sites.map(sourceLine),
+    new Sandwich(graph, fn, select).node,
     ...tables,
     notes.length > 0 && el("p", "note", notes.join(" ")),
   ];

@@ -2,11 +2,13 @@
 "use strict";
 
 const TYPE_HUES = [215, 150, 35, 275, 5, 185, 85, 325];
+const [FOLDED, REST] = [1, 2]; // what a box's flag may say
 
 class Graph {
-  /** @param {RawGraph} raw */
-  constructor(raw) {
+  /** @param {RawGraph} raw @param {number} position among the page's graphs */
+  constructor(raw, position) {
     this.raw = raw;
+    this.index = position;
     this.isPickle = raw.method === "stored";
     this.noun = this.isPickle ? "type" : "function";
     this.colors = new Map(Object.entries(raw.colors));
@@ -26,8 +28,16 @@ class Graph {
       calls: row[10],
       outerCalls: row[11],
       change: row[12],
+      yours: row[13] === 1,
     }));
     if (this.isPickle) this.functions.forEach(splitOffModule);
+    this.searchTextOf = remembered(searchText);
+    this.boxes = remembered((/** @type {boolean} */ folded) =>
+      this.unpack((!folded && raw.unfolded) || raw.boxes || []),
+    );
+    this.callsBy = remembered((/** @type {0 | 1} */ end) => this.groupCalls(end));
+    this.beneath = remembered((/** @type {Fn} */ fn) => this.reach(fn, "callees"));
+    this.above = remembered((/** @type {Fn} */ fn) => this.reach(fn, "callers"));
   }
 
   /** @param {Maybe} weight */
@@ -38,7 +48,7 @@ class Graph {
   /** @param {number} weight @param {string} mark how sure it is */
   percent(weight, mark) {
     const share = this.raw.total && Math.min(weight / this.raw.total, 1);
-    return mark + (mark === AT_LEAST ? atLeast(share) : percent(share));
+    return mark + (mark.startsWith(AT_LEAST) ? atLeast(share) : percent(share));
   }
 
   /** The weight of a value in the report, which has time in seconds. @param {number} value */
@@ -55,51 +65,105 @@ class Graph {
   /** How sure a function's number is. @param {Fn} fn @param {boolean} inclusive */
   mark(fn, inclusive) {
     if (fn.scaled) return ABOUT;
-    return inclusive && fn.total !== null && this.raw.evidence === "flat" ? AT_LEAST : "";
+    return MARKS[inclusive ? this.raw.total_certainty : this.raw.own_certainty];
+  }
+
+  /** Its total share as the table has it, or else its own. @param {Fn} fn */
+  figure(fn) {
+    const weight = fn.total ?? fn.self;
+    if (weight === null) return UNKNOWN;
+    return this.percent(weight, fn.total === null ? AT_LEAST : this.mark(fn, true));
   }
 
   /** The function that a row of the report speaks of. @param {Identity} row */
   find(row) {
     const file = row.file ?? row.module ?? "";
     const same = this.functions.filter((fn) => fn.fullName === row.name && fn.file === file);
-    return same.find((fn) => fn.line === row.line) ?? same.at(0);
+    // A finding has the line of a call, which lies below that of the definition.
+    const above = same.filter((fn) => fn.line <= (row.line ?? 0)).sort((a, b) => a.line - b.line);
+    return above.at(-1) ?? same.at(0);
   }
 
   /** @param {Fn} fn @param {"callers" | "callees"} which @returns {Call[]} heaviest first */
   calls(fn, which) {
-    const [near, far] = /** @type {[0 | 1, 0 | 1]} */ (which === "callers" ? [1, 0] : [0, 1]);
-    return this.raw.edges
-      .filter((edge) => edge[near] === fn.index)
-      .map((edge) => ({ fn: this.functions[edge[far]], total: edge[2], calls: edge[3] }));
+    return this.callsBy(which === "callers" ? 1 : 0)[fn.index];
   }
 
-  /** @param {boolean} folded @returns {Box[]} parents before their children */
-  boxes(folded) {
+  /** @param {0 | 1} end of an edge: its caller or its callee @returns {Call[][]} by function */
+  groupCalls(end) {
+    /** @type {Call[][]} */
+    const calls = this.functions.map(() => []);
+    for (const edge of this.raw.edges) {
+      calls[edge[end]].push({
+        fn: this.functions[edge[end ? 0 : 1]],
+        total: edge[2],
+        calls: edge[3],
+      });
+    }
+    return calls;
+  }
+
+  /** Direct or not, and the function itself. @param {Fn} fn @param {"callers" | "callees"} which */
+  reach(fn, which) {
+    const reached = new Set([fn]);
+    for (const each of reached) for (const call of this.calls(each, which)) reached.add(call.fn);
+    return reached;
+  }
+
+  /** @param {RawBox[]} rows @returns {Box[]} parents before their children */
+  unpack(rows) {
+    const { estimated, evidence } = this.raw;
     /** @type {Box[]} */
     const boxes = [];
-    for (const row of (!folded && this.raw.unfolded) || this.raw.boxes || []) {
-      const parent = boxes[row[0]] ?? null;
-      const fn = this.functions[row[1]] ?? null;
-      const step = (fn && row[5]) ?? "";
+    for (const [above, index, total, self, flag, text] of rows) {
+      const parent = boxes[above] ?? null;
+      const fn = this.functions[index] ?? null;
+      const step = (fn && text) ?? "";
+      const label = fn ? phrase(": ", step, fn.name) : (text ?? "all");
       const left = parent?.children.at(-1);
-      const box = {
+      const mark = !fn ? "" : evidence === "flat" ? AT_LEAST : this.mark(fn, true);
+      const box = Object.assign(emptyBox(fn, label), {
+        id: fingerprint(`${parent?.id} ${label} ${fn?.place}`),
         parent,
-        children: [],
-        fn,
-        label: fn ? `${step}${step && ": "}${fn.name}` : (row[5] ?? "all"),
-        step,
+        path: this.isPickle ? (parent?.path ?? "$") + step.replace(/^\$/, "") : "",
         category: fn?.category || (parent?.category ?? ""),
         depth: parent ? parent.depth + 1 : 0,
         start: left ? left.start + left.total : (parent?.start ?? 0),
-        total: row[2],
-        self: row[3],
-        folded: row[4] === 1 || Boolean(this.raw.estimated && fn && isRecursive(fn)),
-      };
+        total,
+        self,
+        mark: parent && estimated ? ABOUT : mark,
+        folded: flag === FOLDED || Boolean(estimated && fn && isRecursive(fn)),
+        isRest: flag === REST,
+      });
       parent?.children.push(box);
       boxes.push(box);
     }
     return boxes;
   }
+}
+
+/** @template Key, Value @param {(key: Key) => Value} work @returns {(key: Key) => Value} */
+function remembered(work) {
+  const known = new Map();
+  return (key) => (known.has(key) ? known : known.set(key, work(key))).get(key);
+}
+
+/** @param {Fn | null} fn @param {string} label @returns {Box} */
+function emptyBox(fn, label) {
+  const place = { id: "", parent: null, children: [], path: "", depth: 0, start: 0 };
+  const figures = { category: "", total: 0, self: null, mark: "", folded: false, isRest: false };
+  return { fn, label, ...place, ...figures };
+}
+
+/** Those that fit and have none above them that does. @param {Box[]} boxes a whole graph */
+function outermost(boxes, /** @type {(box: Box) => boolean} */ fits) {
+  const found = [];
+  for (const pending = boxes.slice(0, 1); pending.length;) {
+    const [box] = pending.splice(-1);
+    if (fits(box)) found.push(box);
+    else for (const child of box.children) pending.push(child);
+  }
+  return found;
 }
 
 /** A type's long module would hide its name in a narrow cell. @param {Fn} fn */
@@ -120,22 +184,9 @@ function lineage(box) {
   return boxes.reverse();
 }
 
-/** Where a box of a pickle lies, as in "$[*].tags". @param {Box} box */
-function picklePath(box) {
-  const path = lineage(box)
-    .map((each) => each.step)
-    .join("");
-  return path.startsWith("$") ? path : `$${path}`;
-}
-
 /** @param {RawGraph} raw */
 function graphName(raw) {
   if (raw.joined) return "Python and native";
   if (raw.method === "stored") return "Pickle";
   return `${raw.method[0].toUpperCase()}${raw.method.slice(1)} ${raw.event ?? raw.unit}`;
-}
-
-/** @param {Fn} fn @param {string} query in lower case */
-function fits(fn, query) {
-  return `${fn.name}\n${fn.fullName}\n${fn.place}\n${fn.category}`.toLowerCase().includes(query);
 }

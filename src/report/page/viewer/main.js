@@ -18,35 +18,60 @@ function themeButton() {
   return node;
 }
 
+/** A notebook is told that the page has started, and answers with its theme. */
+function followNotebookTheme() {
+  addEventListener("message", ({ source, data }) => {
+    if (source === window.parent && ["light", "dark"].includes(data?.theme)) {
+      document.documentElement.dataset.theme = data.theme;
+    }
+  });
+  window.parent.postMessage({ hotpickle: "started" }, "*");
+}
+
+const SHORTCUTS = new Map([
+  ["/", "input[type=search]"],
+  ["g", ".flame"],
+  ["t", ".columns > :first-child tbody [tabindex='0']"],
+  ["s", ".panel"],
+]);
+
 /** @param {KeyboardEvent} event */
-function focusSearch(event) {
-  const search = document.querySelector("input[type=search]");
-  if (event.key === "/" && search instanceof HTMLElement && event.target !== search) {
+function takeShortcut(event) {
+  const selector = SHORTCUTS.get(event.key);
+  const isTyping = event.target instanceof HTMLInputElement && event.target.type === "search";
+  if (!selector || isTyping || !isPlainKey(event)) return;
+  const target = [...document.querySelectorAll(selector)].find((node) => node.clientHeight);
+  if (target instanceof HTMLElement) {
     event.preventDefault();
-    search.focus();
+    target.focus();
   }
+}
+
+/** @param {Page} page */
+function footer(page) {
+  const keys = "Keys: `/` search, `g` graph, `t` table, `s` the selected function, `Esc` back.";
+  const made = `Made by hotpickle ${page.version}. This file works offline.`;
+  return el("footer", "note", el("p", "minor", prose(keys)), el("p", "", made));
 }
 
 function main() {
   /** @type {Page} */
   const page = JSON.parse(document.getElementById("data")?.textContent ?? "");
-  document.body.append(
-    el(
-      "main",
-      "",
-      el(
-        "header",
-        "",
-        el("span", "brand", el("span", "", "hot"), "pickle"),
-        el("span", "inputs", page.title),
-        themeButton(),
-      ),
-      page.report && reportView(page, page.report),
-      page.diff && diffView(page, page.diff),
-      el("footer", "note", `Made by hotpickle ${page.version}. This file works offline.`),
-    ),
-  );
-  document.addEventListener("keydown", focusSearch);
+  const graphs = page.graphs.map((raw, index) => new Graph(raw, index));
+  const brand = el("span", "brand", el("span", "", "hot"), "pickle");
+  const header = el("header", "", brand, el("span", "inputs", page.title), themeButton());
+  const body = el("div", "");
+  const build = () =>
+    fill(
+      body,
+      page.report && reportView(page, page.report, graphs),
+      page.diff && diffView(page, page.diff, graphs),
+    );
+  build();
+  document.body.append(el("main", "", header, body, footer(page)));
+  Place.onJump(build);
+  document.addEventListener("keydown", takeShortcut);
+  if (IS_FRAMED) followNotebookTheme();
 }
 
 main();

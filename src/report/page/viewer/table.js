@@ -6,14 +6,20 @@ class Table {
   /**
    * @param {Column<Row>[]} columns
    * @param {Row[]} rows
-   * @param {{sortBy: number, shown: number, footer?: (rest: Row[]) => string}} options
+   * @param {TableOptions<Row>} options
    */
   constructor(columns, rows, options) {
     this.columns = columns;
     this.rows = rows;
     this.options = options;
-    this.sortBy = options.sortBy;
-    this.reversed = false;
+    const [title, reversed] = (options.slot?.get() ?? "").split("-");
+    const kept = columns.findIndex((column) => title && column.title === title);
+    this.sortBy = kept < 0 ? columns.findIndex((column) => column.title === options.sortBy) : kept;
+    this.reversed = reversed !== undefined;
+    /** @type {Row | null} */
+    this.chosen = null;
+    /** @type {Map<Row, HTMLElement>} */
+    this.drawn = new Map();
     this.shown = options.shown;
     this.heads = columns.map((column, index) =>
       el(
@@ -31,7 +37,14 @@ class Table {
       el("table", "", el("thead", "", el("tr", "", this.heads)), this.body),
       el("p", "note", this.note, this.more),
     );
+    moveByArrows(this.body);
     this.draw();
+  }
+
+  /** @param {Row} chosen */
+  choose(chosen) {
+    this.chosen = chosen;
+    for (const [row, node] of this.drawn) node.classList.toggle("chosen", row === chosen);
   }
 
   /** @param {Row[]} rows */
@@ -45,6 +58,7 @@ class Table {
   sort(column) {
     this.reversed = column === this.sortBy && !this.reversed;
     this.sortBy = column;
+    this.options.slot?.set(this.columns[column].title + (this.reversed ? "-reversed" : ""));
     this.draw();
   }
 
@@ -56,6 +70,7 @@ class Table {
   }
 
   sorted() {
+    if (this.sortBy < 0) return [...this.rows];
     const { key, text } = this.columns[this.sortBy];
     const direction = Boolean(text) !== this.reversed ? 1 : -1;
     const keyed = this.rows.map((row) => ({ row, key: key(row) }));
@@ -71,21 +86,25 @@ class Table {
   draw() {
     const rest = this.sorted();
     const rows = rest.splice(0, this.shown);
-    fill(
-      this.body,
-      rows.map((row) =>
-        el(
-          "tr",
-          "",
-          this.columns.map((column) => el("td", columnClass(column), column.cell(row))),
-        ),
-      ),
+    /** @param {Row} row */
+    const cells = (row) => this.columns.map((each) => el("td", columnClass(each), each.cell(row)));
+    this.drawn = new Map(
+      rows.map((row) => [row, el("tr", row === this.chosen ? "chosen" : "", cells(row))]),
     );
+    fill(this.body, [...this.drawn.values()]);
+    makeOneStop(this.body);
     const footer =
       this.options.footer?.(rest) ?? (rest.length ? `${count(rest.length)} more.` : "");
-    this.note.textContent = rows.length ? footer : "Nothing to list.";
+    this.note.textContent = rows.length ? footer : "Nothing matches.";
     this.more.hidden = !rest.length;
   }
+}
+
+/** Leaves out the columns that no row has a figure for.
+ * @template Row
+ * @param {Column<Row>[]} columns @param {Row[]} rows */
+function filledColumns(columns, rows) {
+  return columns.filter((column) => column.text || rows.some((row) => column.key(row)));
 }
 
 /** @param {{text?: boolean, minor?: boolean}} column */

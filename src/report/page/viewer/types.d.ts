@@ -8,7 +8,15 @@ interface Page {
   verdict: string;
   report?: Report_;
   diff?: Diff;
-  findings?: Finding[];
+  /** In a diff: the functions that only one run has. */
+  replaced?: Change[];
+  explanation?: Explanation;
+  /** What `pickle --json` prints. */
+  inspected?: [{ pickles: Anatomy[]; stores: (Anatomy & { whole: Anatomy })[] }];
+  /** The options that narrowed the inputs, such as "--focus handle". */
+  filters: string[];
+  /** The graph that a report opens on. */
+  first?: number;
   graphs: RawGraph[];
 }
 
@@ -23,10 +31,16 @@ interface RawGraph {
   total: number;
   samples: Maybe;
   colors: Record<string, string>;
+  /** The category to show first. */
+  leading: string | null;
+  /** How sure the functions' figures are: "exact", "at-least" or "estimate". */
+  own_certainty: string;
+  total_certainty: string;
   caveat?: string | null;
   estimated?: boolean;
   boxes?: RawBox[];
   unfolded?: RawBox[];
+  boxes_pruned?: boolean;
   unlisted: number;
   unlisted_self: Maybe;
   functions: RawFunction[];
@@ -50,6 +64,7 @@ type RawFunction = [
   calls: Maybe,
   outerCalls: Maybe,
   change: Maybe,
+  yours: number,
 ];
 
 /** `label` is a pickle's step, or the text of a box that is no function. Indexes are -1 for none. */
@@ -58,7 +73,7 @@ type RawBox = [
   fn: number,
   total: number,
   self: number,
-  folded: number,
+  flag: number,
   label?: string,
 ];
 
@@ -77,20 +92,41 @@ interface Fn {
   calls: Maybe;
   outerCalls: Maybe;
   change: Maybe;
+  yours: boolean;
 }
 
 interface Box {
+  /** Names it in the address. */
+  id: string;
+  /** Among a function's merged callers, the parent is the box below. */
   parent: Box | null;
   children: Box[];
   fn: Fn | null;
   label: string;
-  step: string;
+  /** In a pickle, where it lies, as in "$[*].tags". */
+  path: string;
   category: string;
   depth: number;
   start: number;
   total: number;
-  self: number;
+  self: Maybe;
+  /** How sure the total is. */
+  mark: string;
   folded: boolean;
+  /** It stands for boxes that were left out. */
+  isRest: boolean;
+}
+
+interface FlameOptions {
+  folded: boolean;
+  byChange: boolean;
+  oneScale: boolean;
+}
+
+/** One value of the address; empty when it is the usual one. */
+interface Slot {
+  get: () => string;
+  set: (value: string) => void;
 }
 
 /** One of the two runs of a diff. */
@@ -121,19 +157,40 @@ interface Identity {
   file?: string | null;
   line?: Maybe;
   module?: string | null;
+  kind?: string;
+  /** In a diff. */
+  status?: "new" | "vanished" | null;
 }
 
 interface Site {
   path: string;
   line: number;
   code: string;
+  others: number;
   changed: boolean;
 }
 
-interface Portion extends Identity, Cost {
-  calls: Maybe;
-  call_line: Maybe;
+interface Caller extends Identity {
+  call_line?: Maybe;
   site: Site | null;
+}
+
+interface FunctionCost extends Caller, Cost {
+  yours: boolean;
+  named: "cause" | "proven" | "possible" | null;
+}
+
+interface Finding extends Caller, Cost {
+  kind: string;
+  why: string;
+  advice: Advice[];
+  your_code: Caller | null;
+}
+
+interface Explanation extends Category {
+  functions: FunctionCost[];
+  callees: FunctionCost[];
+  paths: (Cost & { frames: string[] })[];
 }
 
 interface Part extends Cost {
@@ -144,7 +201,6 @@ interface Advice {
   id: string;
   text: string;
   unsafe: string | null;
-  measured: string | null;
   acts_on: Cost;
 }
 
@@ -153,15 +209,16 @@ interface Category extends Part {
   calls: Maybe;
   parts: Part[];
   nested: Part[];
-  inside: Portion[];
-  blame: Portion[];
-  origins: Portion[];
-  path: Portion[];
+  inside: FunctionCost[];
+  blame: FunctionCost[];
+  origins: FunctionCost[];
+  path: FunctionCost[];
   advice: Advice[];
 }
 
 interface Profile {
   verdict: string;
+  findings: Finding[];
   categories: Category[];
   commands: Part[];
   modules: Part[];
@@ -186,13 +243,9 @@ interface Report_ {
 }
 
 interface Change extends Identity {
-  kind?: string;
-  status?: "new" | "vanished" | null;
   category?: string;
   before: number;
   after: number;
-  before_self?: Maybe;
-  after_self?: Maybe;
   delta: number;
   certainty: string;
 }
@@ -203,19 +256,47 @@ interface Diff {
   scale: number;
   categories: Change[];
   callers: Change[];
-  functions: Change[];
+  origins: Change[];
+  causes: (Identity & { delta: number; why: string })[];
+  own_changes: Change[];
   paths: Change[];
   warnings: Warning[];
 }
 
-interface Finding {
+interface Anatomy {
+  path: string;
+  headline: string;
+  bytes: number;
+  paths: PicklePath[];
+  globals: { name: string; count: number; risk: string | null }[];
+  findings: PickleFinding[];
+  patterns?: { pattern: string; count: number; bytes: number }[];
+}
+
+interface PicklePath {
+  path: string | null;
+  type: string | null;
+  dtype?: string | null;
+  shape?: string | null;
+  count: Maybe;
+  bytes: number;
+}
+
+interface PickleFinding {
   id: string;
   message: string;
-  pickle: string | null;
   saves_bytes: number;
 }
 
 type Child = Node | string | null | undefined | false;
+
+interface TableOptions<Row> {
+  /** A column's title. Without one, the rows keep their order. */
+  sortBy?: string;
+  slot?: Slot;
+  shown: number;
+  footer?: (rest: Row[]) => string;
+}
 
 interface Column<Row> {
   title: string;
