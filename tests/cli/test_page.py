@@ -257,6 +257,6 @@ def test_without_scripts_the_verdict_and_findings_still_show(browser):
     page, report = browser.new_page(java_script_enabled=False), profile(*EDGES)
     page.set_content(run(*EDGES, "--format", "html").stdout)
     assert page.locator("h3").inner_text() == plain(report["verdict"])
-    headlines = [plain(finding["headline"]) for finding in report["findings"][:3]]
-    assert page.locator("li > :first-child").all_inner_texts() == headlines
+    headlines = [plain(finding["headline"]) for finding in report["findings"][1:3]]
+    assert page.locator("h4").all_inner_texts() == headlines
     page.close()

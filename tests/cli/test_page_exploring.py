@@ -15,6 +15,8 @@ pytest.importorskip("playwright")
 
 PHONE = {"width": 360, "height": 700}
 TABLE_NAMES = ".columns > :first-child tbody .name"
+FORMATS = ROOT / "tests" / "data" / "formats"
+FLAME_TEXT = FORMATS / "flame-text.txt"
 PACKAGE = "/srv/venv/lib/python3.12/site-packages"
 
 
@@ -139,14 +141,15 @@ def test_search_finds_a_package_or_a_pasted_path(show, folded, query):
     [
         (EDGES, "_deepcopy_list", ""),
         (STACKS, "_deepcopy_list", ""),
-        (TABLE, "gc_collect_main", "≥"),
+        (TABLE, "gc_collect_main", ""),
+        ([FLAME_TEXT], "deepcopy", "≥"),
     ],
 )
 def test_the_share_of_a_search_is_the_tables(show, inputs, query, mark):
     page = show(*inputs)
     page.press("/", *query)
     figure = page.texts(".columns > :first-child tbody tr:first-child .share")[-1]
-    assert f"{query} takes {figure}." in page.text(".found") and figure.startswith(mark)
+    assert f"{query} takes {figure}" in page.text(".found") and figure.startswith(mark)
 
 
 def test_matches_count_once_and_their_neighbours_stay_readable(show, folded):
@@ -260,7 +263,7 @@ def test_a_pickle_has_the_commands_headline_paths_and_globals(show, tmp_path):
 
 @pytest.mark.parametrize("name", ["pstats-text.md", "flame-text.txt"])
 def test_a_pasted_table_leaves_nothing_empty(show, name):
-    page = show(ROOT / "tests" / "data" / "formats" / name)
+    page = show(FORMATS / name)
     for index in range(len(page.texts(".categories button"))):
         page.click(".categories button", index=index)
         assert page.texts(".category li")

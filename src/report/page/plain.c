@@ -29,10 +29,8 @@ static void write_site(FILE *out, const struct hp_site *site) {
         write_prose(out, "p", hp_site_caveat(site).at);
 }
 
-static void write_finding(FILE *out, const struct hp_profile *p,
+static void write_details(FILE *out, const struct hp_profile *p,
                           const struct hp_function_finding *finding) {
-    fputs("<li>", out);
-    write_prose(out, "p", finding->headline);
     write_site(out, finding->at.site);
     write_site(out, finding->your_code.site);
     if (finding->advice.len) {
@@ -40,15 +38,13 @@ static void write_finding(FILE *out, const struct hp_profile *p,
         write_prose(out, "p", advice);
         free(advice);
     }
-    fputs("</li>", out);
 }
 
 void hp_page_plain(FILE *out, const char *verdict, const struct hp_diagnosis *d) {
     write_prose(out, "h3", verdict);
-    if (!d || !d->findings.len)
-        return;
-    fputs("<ol>", out);
-    for (size_t i = 0; i < d->findings.len && i < FINDINGS; i++)
-        write_finding(out, d->profile, &d->findings.at[i]);
-    fputs("</ol>", out);
+    for (size_t i = 0; d && i < d->findings.len && i < FINDINGS; i++) {
+        if (i) /* the first one's headline is the verdict */
+            write_prose(out, "h4", d->findings.at[i].headline);
+        write_details(out, d->profile, &d->findings.at[i]);
+    }
 }

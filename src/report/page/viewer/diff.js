@@ -122,7 +122,11 @@ class Comparison {
     const cards = this.diff.causes.map((cause) => {
       const size = ABOUT + signed(cause.delta, this.amount(cause.delta));
       const share = el("span", `share ${cause.delta > 0 ? "worse" : "better"}`, size);
-      const why = el("p", "why", prose(cause.why));
+      const why = el(
+        "p",
+        "why",
+        prose(`${cause.why.replace(/^./, (first) => first.toUpperCase())}.`),
+      );
       return el("article", "card finding", el("h3", "", this.name(cause), share), why);
     });
     return cards.length > 0 && section("What changed", cards);

@@ -72,7 +72,7 @@ class Graph {
   figure(fn) {
     const weight = fn.total ?? fn.self;
     if (weight === null) return UNKNOWN;
-    return this.percent(weight, fn.total === null ? AT_LEAST : this.mark(fn, true));
+    return this.percent(weight, this.mark(fn, fn.total !== null));
   }
 
   /** The function that a row of the report speaks of. @param {Identity} row */

@@ -1,7 +1,7 @@
 // What only a pickle has: its paths, its globals, a store's keys, and findings about its bytes.
 "use strict";
 
-/** What the pickle command has a headline for: each file of one pickle, and each store as a whole. */
+/** What has a headline: each file of one pickle, and each store as a whole. */
 function pickleSubjects(/** @type {Page} */ page) {
   const { pickles = [], stores = [] } = page.inspected?.[0] ?? {};
   const inStores = new Set(stores.map((store) => store.path));
@@ -88,7 +88,7 @@ function keySection(explorer, { patterns = [], bytes }) {
   );
 }
 
-/** The classes and functions that loading imports. @param {Explorer} explorer @param {Anatomy} subject */
+/** @param {Explorer} explorer @param {Anatomy} subject */
 function globalSection(explorer, { globals, bytes }) {
   const risky = [...globals].sort((a, b) => Number(!a.risk) - Number(!b.risk));
   return pickleTable(

@@ -75,7 +75,7 @@ class Matches {
     return phrase(
       " ",
       others.length > 0 && `${counted(this.functions.size, graph.noun)}. The largest:`,
-      `${first.name} takes ${graph.figure(first)}.`,
+      `${first.name} takes ${graph.figure(first)}${first.total === null ? " in own time" : ""}.`,
       isMore && `Together: ${share}.`,
     );
   }
