@@ -28,8 +28,7 @@ struct hp_str hp_export_file(const struct hp_profile *p, hp_function_id f, hp_bu
 
 struct hp_str hp_frame_name(const struct hp_profile *p, hp_frame_id frame, hp_buffer *out) {
     out->len = 0;
-    hp_string_id step = p->measure.method == HP_STORED ? p->frames.at[frame].step : 0;
-    hp_add_printable(out, hp_string(p, step));
+    hp_add_printable(out, hp_step_of(p, &p->frames.at[frame]));
     if (out->len)
         hp_buffer_add(out, hp_str(": "));
     add_name(p, p->frames.at[frame].function, out);

@@ -37,4 +37,9 @@ struct hp_interner hp_distinct_names(const struct hp_profile *p, bool lines_diff
 /* Writes printable text as the content of an XML or HTML element. */
 void hp_write_markup(FILE *out, struct hp_str text);
 
+/* The way to a value of a pickle; empty in any other profile. */
+static inline struct hp_str hp_step_of(const struct hp_profile *p, const struct hp_frame *frame) {
+    return hp_string(p, p->measure.method == HP_STORED ? frame->step : 0);
+}
+
 #endif

@@ -48,7 +48,7 @@ static struct hp_phrase box_name(const struct hp_profile *p, const struct hp_box
     if (box->frame == HP_NONE)
         return hp_phrase(box->others ? "[other]" : "all");
     const struct hp_frame *frame = &p->frames.at[box->frame];
-    return hp_phrase("%s%s%s", hp_string(p, frame->step).at, frame->step ? ": " : "",
+    return hp_phrase("%s%s%s", hp_step_of(p, frame).at, hp_step_of(p, frame).len ? ": " : "",
                      hp_short_name(p, frame->function).at);
 }
 

@@ -85,7 +85,8 @@ static void add_fan_out(hp_buffer *out, const struct hp_profile *p, const struct
 static void add_own_code(hp_buffer *out, const struct hp_profile *p, const struct hp_lead *lead) {
     const struct hp_function_cost *at = &lead->finding.at;
     double own_calls = p->functions.at[at->function].calls;
-    hp_buffer_printf(out, "spends %s in its own code", share_of_all(p, at->cost).at);
+    hp_buffer_printf(out, "spends %s in its own %s", share_of_all(p, at->cost).at,
+                     p->measure.method == HP_LINES ? "lines and what they call" : "code");
     if (own_calls == 1)
         hp_buffer_printf(out, ": %s in one call", hp_amount(p, at->cost.value).at);
     else if (own_calls > 1)

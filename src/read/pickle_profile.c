@@ -117,8 +117,12 @@ bool hp_read_pickled_profile(struct hp_reading *in, struct hp_str data, const st
     hp_pass_integer(&arguments, "streams", a->streams);
     hp_pass_flag(&arguments, "shares_memo", a->shares_memo);
     bool ok = hp_python_call("unpickle", "load", &arguments, add_record, in, err);
-    if (ok && strcmp(format, "lprof") == 0)
+    if (ok && strcmp(format, "lprof") == 0) {
         hp_warn_of_nested_lines(in);
+        ok = in->loaded->profiles.len ||
+             hp_fail(err, "the profile is empty: no line was timed; mark functions with @profile, "
+                          "or run `kernprof -l -p SCRIPT SCRIPT`");
+    }
     in->format = format;
     in->loader = "python";
     return ok;

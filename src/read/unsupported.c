@@ -2,8 +2,6 @@
 #include "read/paste.h"
 
 #define RECORD_COLLAPSED "record with `python -m profiling.sampling run --collapsed -o OUT SCRIPT`"
-#define THROUGH_SPEEDSCOPE                                                                         \
-    "open it with `npx speedscope FILE` and give what its Export button saves"
 
 enum { SIGNATURE_BYTES = 4096, PERF_HEADER_BYTES = 16 * 1024 };
 
@@ -59,37 +57,38 @@ static const struct kind kinds[] = {
     {"{*\"meta\"*\"run_id\"*\"sample_interval_usec\"*", NULL, HP_YES,
      "the JSON Lines (jsonl) output of Python's sampling profiler", RECORD_COLLAPSED},
     {"{*\"meta\"*\"interval\"*\"startTime\"*", is_not_speedscope, HP_YES,
-     "a Gecko profile, for the Firefox Profiler", THROUGH_SPEEDSCOPE ", or " RECORD_COLLAPSED},
+     "a Gecko profile, for the Firefox Profiler", RECORD_COLLAPSED},
     {"{*\"schema\"*\"inputs\"*\"profiles\"*|{*\"schema\"*\"pickles\"*|{*\"schema\"*\"before\"*",
      is_not_speedscope, HP_YES, "hotpickle's own JSON report",
      "give the files that it was made from; `hotpickle export --to graph` saves what can be read "
      "again"},
     {"{*\"nodes\"*\"callFrame\"*", is_not_speedscope, HP_YES, "a V8 CPU profile",
-     THROUGH_SPEEDSCOPE},
+     "open it with `npx speedscope FILE` and give what its Export button saves"},
     {"*Python v*\nThread * (active*|*Python v*\nThread * (idle)*", NULL, HP_MAYBE,
      "the output of py-spy dump, which is one sample",
      "record with `py-spy record --format raw -o OUT --pid PID`"},
     {"*Performance counter stats for*", NULL, HP_MAYBE,
      "the output of perf stat, which counts events but not where they happen",
-     "record with `perf record --call-graph dwarf PROGRAM`"},
+     "record with `perf record --call-graph dwarf,32768 -F 99 PROGRAM`"},
     {"# To display the perf.data header info*", NULL, HP_MAYBE, "a perf report without rows",
      "run `perf report --stdio` again, and see whether it says that there are no samples"},
     {"Analysis of sampling * every *|Sampling process * for *", NULL, HP_YES,
-     "the output of macOS's sample", "convert it with `inferno-collapse-sample FILE`"},
+     "the output of macOS's sample",
+     "convert it with `inferno-collapse-sample FILE > OUT` (cargo install inferno)"},
     {"Flat profile:*|*index *% time *self *children *called*", NULL, HP_MAYBE, "gprof's text",
-     "record with `perf record --call-graph dwarf PROGRAM`"},
+     "record with `perf record --call-graph dwarf,32768 -F 99 PROGRAM`"},
     {"CPU *ID *FUNCTION:NAME*", NULL, HP_YES, "the output of DTrace",
-     "convert it with `stackcollapse.pl FILE`"},
+     "convert it with `stackcollapse.pl FILE > OUT`, from the FlameGraph project"},
     {"PK\x03\x04*|PK\x05\x06*", NULL, HP_MAYBE, "a zip archive",
      "unpack it with `unzip FILE -d DIR` and give the directory"},
     {"*", is_tar, HP_YES, "a tar archive",
-     "unpack it with `tar -xf FILE -C DIR` and give the directory"},
+     "unpack it with `mkdir DIR && tar -xf FILE -C DIR` and give the directory"},
     {"7z\xbc\xaf*", NULL, HP_YES, "a 7-Zip archive", "unpack it with `7z x FILE`"},
     {"\x02\x21\x4c\x18*", NULL, HP_YES, "in the legacy LZ4 format",
      "run `lz4 -dc FILE | hotpickle -`"},
     {"*", is_utf32, HP_YES, "UTF-32 text", "run `iconv -f UTF-32 -t UTF-8 FILE | hotpickle -`"},
     {"\177ELF*", NULL, HP_YES, "an ELF program or library",
-     "profile it with `perf record --call-graph dwarf PROGRAM` and give perf.data"},
+     "profile it with `perf record --call-graph dwarf,32768 -F 99 PROGRAM` and give perf.data"},
     {"\x89PNG*|\xff\xd8\xff*|%PDF-*", NULL, HP_YES, "a picture or PDF",
      "give the SVG or the profile that it shows"},
     {"<!DOCTYPE html*|<!doctype html*|<html*", NULL, HP_MAYBE, "an HTML page",

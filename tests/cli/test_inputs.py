@@ -5,10 +5,14 @@ import codecs
 import gzip
 import json
 import lzma
+import os
+import re
+import subprocess
+import tarfile
 import zlib
 
 import pytest
-from command import RECORDINGS, profile, run, run_json, warning_ids
+from command import BINARY, RECORDINGS, profile, run, run_json, warning_ids
 from stacks import DATA, refusal
 
 # A fixture is named after its format.
@@ -131,6 +135,26 @@ FOREIGN = [
 @pytest.mark.parametrize(("data", "advice"), FOREIGN, ids=[advice for _, advice in FOREIGN])
 def test_an_unsupported_file_is_named_with_a_way_forward(data, advice):
     assert advice in refusal(data)
+
+
+@pytest.mark.parametrize("kind", ["tar", "utf-32", "source"])
+def test_a_remedy_works_as_it_is_written(kind, tmp_path):
+    (tmp_path / "FILE").write_bytes(FOLDED.decode().encode("utf-32"))
+    if kind == "source":
+        (tmp_path / "FILE").write_text("import copy\n\ncopy.deepcopy([[]] * 99)\n")
+    if kind == "tar":
+        with tarfile.open(tmp_path / "FILE", "w") as archive:
+            archive.add(DATA / "folded.txt", "stacks")
+    (remedy,) = re.findall("`(.*?)`", run("FILE", cwd=tmp_path, status=3).stderr)
+    environment = {**os.environ, "PATH": f"{os.path.dirname(BINARY)}:{os.environ['PATH']}"}
+    subprocess.run(remedy, shell=True, cwd=tmp_path, env=environment, check=True)
+    assert kind == "utf-32" or profile(tmp_path / "DIR")["total"] > 0
+
+
+def test_samples_without_a_frame_have_a_row():
+    stacks = b"main (a.py:1);work (a.py:2) 3\n 4\nthread (7) 1\n"
+    assert profile("-", input=stacks)["no_frame"] == 5
+    assert re.search(r"62\.5% .*\(no frame\)", run("top", "-", input=stacks).stdout)
 
 
 def test_only_formats_that_are_read_can_be_named():

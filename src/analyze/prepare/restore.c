@@ -58,7 +58,8 @@ static void read_file(const struct restoring *s, hp_string_id file, const hp_nam
         HP_EACH (frame, p->frames)
             if (frame->line && frame->line < lines.len && frame->function != HP_NONE &&
                 p->functions.at[frame->function].key.file == file)
-                read_line(s, lines.at[frame->line], &imports, &s->calls[frame - p->frames.at]);
+                read_line(s, frame->step ? hp_string(p, frame->step) : lines.at[frame->line],
+                          &imports, &s->calls[frame - p->frames.at]);
         free(imports.at);
         free(lines.at);
     }
@@ -205,6 +206,10 @@ void hp_restore_builtins(struct hp_profile **profile, const struct hp_rules *rul
     HP_EACH (known, s.rules)
         find_by_callback(&s, matcher, *known);
     hp_matcher_free(matcher);
+    HP_EACH (frame, p->frames)
+        if (frame->step) /* the input carries this line's code */
+            read_line(&s, hp_string(p, frame->step), &(hp_lines){0},
+                      &s.calls[frame - p->frames.at]);
     if (source_roots)
         find_by_source(&s, source_roots);
     bool any = false;

@@ -42,7 +42,7 @@ def lines_of(path: str, file: dict[str, Any]) -> Iterator[Line]:
             continue
         number = line_number(row["lineno"])
         before = bisect_right(starts, row.get("start_function_line", number))
-        if row.get("start_function_line") == 0 or not code[:1].isspace():
+        if not row.get("start_function_line", code[:1].isspace()):
             name, start = "<module>", 1
         elif before:
             name, start = names[starts[before - 1]], starts[before - 1]
