@@ -12,8 +12,9 @@ static bool is_shown(const hp_function_findings *findings, const struct hp_advic
 }
 
 /* What the advice can save of this finding's cost; nothing if it is about other code. */
-static struct hp_cost saves_here(const struct hp_lead *lead, const struct hp_function_set *set,
-                                 const struct hp_category *c, const struct hp_advice *advice) {
+static struct hp_cost saves_here(const struct hp_lead *lead, const struct hp_category *c,
+                                 const struct hp_advice *advice) {
+    const struct hp_function_set *set = &lead->set;
     struct hp_cost at_stake = lead->finding.at.cost;
     bool own = c == lead->finding.category || c == lead->outer;
     if (own && (lead->reason != HP_IN_CATEGORY || at_stake.value >= c->set.cost.value / 2))
@@ -39,14 +40,14 @@ static void insert(struct hp_function_finding *finding, struct hp_advice advice)
 }
 
 void hp_attach_advice(const struct hp_diagnosis *d, struct hp_lead *lead,
-                      const struct hp_function_set *set, const hp_function_findings *earlier) {
+                      const hp_function_findings *earlier) {
     const struct hp_category *c;
     for (size_t i = 0; (c = hp_known_cost_at(d, i)); i++) {
         HP_EACH (advice, c->advice) {
             if (is_shown(earlier, advice))
                 continue;
             struct hp_advice here = *advice;
-            here.saves = saves_here(lead, set, c, advice);
+            here.saves = saves_here(lead, c, advice);
             bool own = c == lead->finding.category;
             if (here.saves.value > (own ? 0 : lead->finding.at.cost.value * SERVES))
                 insert(&lead->finding, here);

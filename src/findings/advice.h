@@ -4,8 +4,8 @@
 
 #include "findings/evidence.h"
 
-/* `set` is the lead's function. A piece that one of the `earlier` findings has is not repeated. */
+/* The lead must have its set. A piece that one of the `earlier` findings has is not repeated. */
 void hp_attach_advice(const struct hp_diagnosis *d, struct hp_lead *lead,
-                      const struct hp_function_set *set, const hp_function_findings *earlier);
+                      const hp_function_findings *earlier);
 
 #endif

@@ -22,9 +22,7 @@ void hp_leads_in_your_code(struct hp_search *search) {
     HP_EACH (suspect, suspects) {
         if (!speaks_for_itself(search, suspect->function))
             continue;
-        struct hp_function_set set = hp_set_of(&search->work, suspect->function);
-        HP_PUSH(search->leads, hp_follow(search->diagnosis, &search->work, suspect, &set));
-        hp_set_free(&set);
+        HP_PUSH(search->leads, hp_follow(search->diagnosis, &search->work, suspect));
         if (--left == 0)
             break;
     }
@@ -65,7 +63,8 @@ static struct hp_str package_beneath(const struct hp_work *work, const struct hp
 
 /* False unless the library's function runs mostly beneath that function of the user's. */
 static bool place_beneath(const struct hp_diagnosis *d, hp_function_id yours,
-                          const struct hp_function_set *set, struct hp_lead *lead) {
+                          struct hp_lead *lead) {
+    const struct hp_function_set *set = &lead->set;
     struct hp_callers callers = hp_find_callers(set, &d->context);
     const struct hp_function_cost *origin = hp_named(&callers.origins, HP_POSSIBLE);
     bool beneath = origin && origin->function == yours && origin->cost.value >= set->cost.value / 3;
@@ -89,13 +88,13 @@ static void add_leads_in(struct hp_search *search, const struct hp_work *work,
             continue;
         if (suspect->score < least)
             break;
-        struct hp_function_set set = hp_set_of(work, f);
-        struct hp_lead lead = hp_follow(d, work, suspect, &set);
-        if (place_beneath(d, yours, &set, &lead)) {
+        struct hp_lead lead = hp_follow(d, work, suspect);
+        if (place_beneath(d, yours, &lead)) {
             HP_PUSH(search->leads, lead);
             least = fmin(least, suspect->score / 10);
+        } else {
+            hp_set_free(&lead.set);
         }
-        hp_set_free(&set);
         if (--left == 0)
             break;
     }

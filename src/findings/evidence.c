@@ -160,13 +160,15 @@ static void explain_by_calls(const struct hp_diagnosis *d, const struct hp_work 
 }
 
 struct hp_lead hp_follow(const struct hp_diagnosis *d, const struct hp_work *work,
-                         const struct hp_suspect *suspect, const struct hp_function_set *set) {
-    struct hp_lead lead = hp_lead_new(suspect->function, set->cost, HP_SPREAD_OUT, suspect->score);
+                         const struct hp_suspect *suspect) {
+    struct hp_function_set set = hp_set_of(work, suspect->function);
+    struct hp_lead lead = hp_lead_new(suspect->function, set.cost, HP_SPREAD_OUT, suspect->score);
+    lead.set = set;
     lead.only_calls = suspect->only_calls;
     lead.call = telling_call(work, suspect);
     hp_weight at_stake = lead.only_calls ? lead.call.total : suspect->work;
     if (lead.only_calls || at_stake - hp_own_time(work, suspect->function) >= at_stake * EXPLAINS)
-        find_category(d, set, at_stake * EXPLAINS, &lead);
+        find_category(d, &set, at_stake * EXPLAINS, &lead);
     if (!lead.finding.category)
         explain_by_calls(d, work, suspect, &lead);
     lead.finding.at.next = lead.reason == HP_IN_OWN_CODE ? HP_NONE : lead.call.callee;

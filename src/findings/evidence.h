@@ -17,6 +17,7 @@ enum hp_reason {
 
 struct hp_lead {
     struct hp_function_finding finding; /* without words, lines and advice */
+    struct hp_function_set set; /* of its function; its `profile` is NULL until it is needed */
     enum hp_reason reason;
     struct hp_edge call;             /* the one that tells most; its callee may be HP_NONE */
     const struct hp_category *outer; /* one that the finding's category is most of, or NULL */
@@ -33,8 +34,8 @@ void hp_set_category(struct hp_lead *lead, const struct hp_category *category);
 /* The function with its comprehensions. Release it with hp_set_free. */
 struct hp_function_set hp_set_of(const struct hp_work *work, hp_function_id f);
 
-/* `set` is the suspect's, from hp_set_of. */
+/* The lead has its set. */
 struct hp_lead hp_follow(const struct hp_diagnosis *d, const struct hp_work *work,
-                         const struct hp_suspect *suspect, const struct hp_function_set *set);
+                         const struct hp_suspect *suspect);
 
 #endif

@@ -28,18 +28,18 @@ static bool is_worth_adding(const struct hp_diagnosis *d,
            hp_share(d->profile, finding->at.cost.value) >= LEAST_SHARE;
 }
 
-typedef HP_VEC(struct hp_function_set) sets;
+typedef HP_VEC(const struct hp_function_set *) sets;
 
 /* People add up rows, so a finding says when it is proven to share its time with an earlier one. */
 static size_t find_overlap(const struct hp_diagnosis *d, const struct hp_lead *lead,
                            const sets *all) {
-    const struct hp_function_set *set = &all->at[all->len - 1];
+    const struct hp_function_set *set = &lead->set;
     for (size_t i = 0; i < d->findings.len; i++) {
         hp_weight earlier = d->findings.at[i].at.cost.value, own = lead->finding.at.cost.value;
         hp_weight shared =
-            fmax(hp_set_within(set, &all->at[i]).low, hp_set_within(&all->at[i], set).low);
+            fmax(hp_set_within(set, all->at[i]).low, hp_set_within(all->at[i], set).low);
         /* The two functions' time, less what is in neither finding, is what the findings share. */
-        hp_weight either = set->cost.high + all->at[i].cost.high - shared;
+        hp_weight either = set->cost.high + all->at[i]->cost.high - shared;
         if (earlier + own - either >= fmin(earlier, own) / 4 ||
             earlier + own > d->profile->total * 1.02)
             return i + 1;
@@ -112,16 +112,18 @@ static void find_in(struct hp_diagnosis *d, const struct hp_analysis_options *op
     HP_EACH (lead, search.leads) {
         if (!is_worth_adding(d, &lead->finding))
             continue;
-        HP_PUSH(functions, hp_set_of(&search.work, lead->finding.at.function));
+        if (!lead->set.profile)
+            lead->set = hp_set_of(&search.work, lead->finding.at.function);
+        HP_PUSH(functions, &lead->set);
         lead->overlaps = find_overlap(d, lead, &functions);
         lead->finding.first_of_category = is_first_of_category(d, lead->finding.category);
-        hp_attach_advice(d, lead, &functions.at[functions.len - 1], &d->findings);
+        hp_attach_advice(d, lead, &d->findings);
         find_lines(&search, lead);
         hp_word_finding(d, lead);
         HP_PUSH(d->findings, lead->finding);
     }
-    HP_EACH (set, functions)
-        hp_set_free(set);
+    HP_EACH (lead, search.leads)
+        hp_set_free(&lead->set);
     free(functions.at);
     free(search.leads.at);
     hp_work_free(&search.work);

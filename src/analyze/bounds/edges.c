@@ -93,6 +93,29 @@ static void cap_cycle(struct hp_function_set *set, const struct hp_cycles *cycle
     }
 }
 
+/* Most functions of a large cycle are too cheap to move their callees, so a function is looked at
+ * again only when a caller has moved. */
+static void settle_cycle(struct hp_function_set *set, const struct hp_cycles *cycles,
+                         uint32_t cycle, const hp_weight *from_root, bool *settled) {
+    const struct hp_profile *p = set->profile;
+    uint32_t start = cycles->starts[cycle], end = cycles->starts[cycle + 1];
+    bool moving = true;
+    for (int left = end - start > 1 ? MAX_SWEEPS : 1; left && moving; left--) {
+        moving = false;
+        for (uint32_t i = start; i < end; i++) {
+            hp_function_id f = cycles->functions[i];
+            if (settled[f])
+                continue;
+            settled[f] = true;
+            if (settle(set, f, from_root[i]) <= p->total * SETTLED || end - start == 1)
+                continue;
+            moving = true;
+            HP_EACH_CALLEE (edge, p, f)
+                settled[edge->callee] = edge->callee == f;
+        }
+    }
+}
+
 /* exec runs both the script and every imported module, so edges alone cannot tell them apart.
  * But a script contains its imports, so a body that took less than all imports is a module's. */
 static void place_imported_bodies(struct hp_function_set *set, const hp_ids *beneath) {
@@ -136,20 +159,16 @@ static void bound_functions(struct hp_function_set *set) {
 
     struct hp_cycles cycles = hp_find_cycles(p, &order, set->is_member);
     hp_weight *from_root = HP_NEW(hp_weight, order.len);
+    bool *settled = HP_NEW(bool, p->functions.len);
     for (uint32_t cycle = 0; cycle < cycles.count; cycle++) {
         uint32_t start = cycles.starts[cycle], end = cycles.starts[cycle + 1];
         for (uint32_t i = start; i < end; i++)
             from_root[i] = hp_most_from_root(p, cycles.functions[i]);
         if (end - start > 1)
             cap_cycle(set, &cycles, cycle, from_root);
-        hp_weight moved = INFINITY;
-        for (int left = end - start > 1 ? MAX_SWEEPS : 1; left && moved > p->total * SETTLED;
-             left--) {
-            moved = 0;
-            for (uint32_t i = start; i < end; i++)
-                moved = fmax(moved, settle(set, cycles.functions[i], from_root[i]));
-        }
+        settle_cycle(set, &cycles, cycle, from_root, settled);
     }
+    free(settled);
     free(from_root);
     hp_cycles_free(&cycles);
     free(order.at);
