@@ -26,6 +26,11 @@ typedef HP_VEC(struct hp_function_finding) hp_function_findings;
 
 void hp_function_findings_free(hp_function_findings *findings);
 
+/* Whether it has so much of its category that the category's details describe it. */
+static inline bool hp_stands_for_category(const struct hp_function_finding *finding) {
+    return finding->category && finding->at.cost.value >= finding->category->set.cost.value * 0.75;
+}
+
 /* The line to change, as well as it is known; or 0. */
 static inline uint32_t hp_line_to_change(const struct hp_profile *p,
                                          const struct hp_function_cost *row) {

@@ -3,14 +3,6 @@
 /* Advice serves a finding when it concerns this part of the finding's cost. */
 static const double SERVES = 0.25;
 
-static bool is_shown(const hp_function_findings *findings, const struct hp_advice *advice) {
-    HP_EACH (finding, *findings)
-        HP_EACH (shown, finding->advice)
-            if (shown->text == advice->text)
-                return true;
-    return false;
-}
-
 /* What the advice can save of this finding's cost; nothing if it is about other code. */
 static struct hp_cost saves_here(const struct hp_lead *lead, const struct hp_category *c,
                                  const struct hp_advice *advice) {
@@ -39,18 +31,31 @@ static void insert(struct hp_function_finding *finding, struct hp_advice advice)
     finding->advice.at[at] = advice;
 }
 
-void hp_attach_advice(const struct hp_diagnosis *d, struct hp_lead *lead,
-                      const hp_function_findings *earlier) {
-    const struct hp_category *c;
-    for (size_t i = 0; (c = hp_known_cost_at(d, i)); i++) {
-        HP_EACH (advice, c->advice) {
-            if (is_shown(earlier, advice))
+/* Advice on what runs inside repeated set-up is beside the point: the set-up should not run. */
+static bool takes_other_advice(const struct hp_lead *lead) {
+    const struct hp_category *c = lead->finding.category;
+    return !lead->overlaps && !(c && c->traits->finding);
+}
+
+/* A finding of the advice's own category comes first; then any other that it serves. */
+static void place(hp_leads *leads, const struct hp_category *c, const struct hp_advice *advice) {
+    for (int own = 1; own >= 0; own--) {
+        HP_EACH (lead, *leads) {
+            if ((lead->finding.category == c) != own || !(own || takes_other_advice(lead)))
                 continue;
             struct hp_advice here = *advice;
             here.saves = saves_here(lead, c, advice);
-            bool own = c == lead->finding.category;
-            if (here.saves.value > (own ? 0 : lead->finding.at.cost.value * SERVES))
+            if (here.saves.value > (own ? 0 : lead->finding.at.cost.value * SERVES)) {
                 insert(&lead->finding, here);
+                return;
+            }
         }
     }
+}
+
+void hp_attach_advice(const struct hp_diagnosis *d, hp_leads *leads) {
+    const struct hp_category *c;
+    for (size_t i = 0; (c = hp_known_cost_at(d, i)); i++)
+        HP_EACH (advice, c->advice)
+            place(leads, c, advice);
 }

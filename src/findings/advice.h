@@ -4,8 +4,7 @@
 
 #include "findings/evidence.h"
 
-/* The lead must have its set. A piece that one of the `earlier` findings has is not repeated. */
-void hp_attach_advice(const struct hp_diagnosis *d, struct hp_lead *lead,
-                      const hp_function_findings *earlier);
+/* The leads must have their sets. No piece is given twice. */
+void hp_attach_advice(const struct hp_diagnosis *d, hp_leads *leads);
 
 #endif

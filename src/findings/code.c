@@ -1,5 +1,6 @@
 /* Leads from the call graph. */
 #include "findings/sources.h"
+#include "model/path.h"
 
 enum { MOST_IN_LIBRARIES = 3, DEEPEST_LIBRARY = 3, MAX_HOPS = 12 };
 
@@ -29,6 +30,11 @@ void hp_leads_in_your_code(struct hp_search *search) {
     free(suspects.at);
 }
 
+/* Such a package is seldom at fault, so how it is used is the likelier cause. */
+static bool is_well_known(const struct hp_profile *p, hp_function_id f) {
+    return hp_path_place(hp_path_place(hp_file_of(p, f)).relative).owner == HP_OWNER_PACKAGE;
+}
+
 /* Whether the function calls the very library whose job its category is, as when it parses YAML or
  * runs a query. That library is then doing what it was asked to. */
 static bool asks_for_it(const struct hp_profile *p, const struct hp_lead *lead,
@@ -37,6 +43,8 @@ static bool asks_for_it(const struct hp_profile *p, const struct hp_lead *lead,
     if (!c)
         return false;
     if (c->traits->runs_modules || hp_row_of(&c->blame, lead->finding.at.function))
+        return true;
+    if (hp_row_of(&c->blame, lead->call.callee) && is_well_known(p, lead->call.callee))
         return true;
     HP_EACH (f, c->set.members)
         if (hp_str_same(hp_package_of(p, *f), package))
@@ -116,7 +124,12 @@ static void descend(struct hp_search *search, size_t from, hp_buffer *packages) 
         package = hp_str("");
         struct hp_function_finding *above = &search->leads.at[from].finding;
         double best = first < search->leads.len ? search->leads.at[first].finding.score : 0;
-        if (best >= above->score * CONCENTRATED) {
+        if (best > 0 &&
+            best >= above->score *
+                        (is_well_known(work.profile, search->leads.at[first].finding.at.function)
+                             ? 2
+                             : 1) *
+                        CONCENTRATED) {
             bool runs_once = work.profile->functions.at[above->at.function].calls == 1;
             above->score = fmin(above->score, best * (runs_once ? NOTABLE / 2 : CONCENTRATED));
             package = package_beneath(&work, &search->leads.at[first]);

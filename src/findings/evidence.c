@@ -51,18 +51,17 @@ static hp_weight direct_calls(const struct hp_function_set *set, const struct hp
 }
 
 /* The category's own rows are often tighter, since its callers must share its cost. */
-static struct hp_cost cost_beneath(const struct hp_function_set *set, const struct hp_category *c) {
+struct hp_cost hp_time_in_category(const struct hp_function_set *set, const struct hp_category *c) {
     struct hp_cost cost = hp_set_within(set, &c->set);
+    hp_weight low = direct_calls(set, c);
     const hp_function_costs *lists[] = {&c->origins, &c->blame};
     for (size_t i = 0; i < HP_COUNT(lists); i++) {
         const struct hp_function_cost *row = hp_row_of(lists[i], set->members.at[0]);
-        if (row && row->cost.low > cost.low && row->cost.value >= cost.value * 0.9)
-            cost = row->cost;
+        low = row ? fmax(low, row->cost.low) : low;
     }
-    hp_weight direct = direct_calls(set, c);
-    if (direct > cost.low)
-        cost = hp_cost_between(set->profile, direct, cost.value, fmax(cost.high, direct));
-    return cost;
+    return low > cost.low && cost.certainty != HP_ESTIMATE
+               ? hp_cost_between(set->profile, low, cost.value, cost.high)
+               : cost;
 }
 
 /* A cost that only a native profile sees, such as the collector's, is a detail of what caused it.
@@ -84,7 +83,7 @@ static void find_category(const struct hp_diagnosis *d, const struct hp_function
     for (size_t i = 0; (c = hp_known_cost_at(d, i)); i++) {
         bool runs_it = c->set.is_member[f] && !c->traits->runs_modules;
         bool eligible = !c->traits->idle && !runs_it && c->set.cost.value >= least / 2;
-        struct hp_cost cost = eligible ? cost_beneath(set, c) : (struct hp_cost){0};
+        struct hp_cost cost = eligible ? hp_time_in_category(set, c) : (struct hp_cost){0};
         /* Never state what the edges do not prove. */
         HP_PUSH(costs, cost.low >= cost.value / 4 || cost.certainty == HP_ESTIMATE
                            ? cost

@@ -34,6 +34,9 @@ void hp_set_category(struct hp_lead *lead, const struct hp_category *category);
 /* The function with its comprehensions. Release it with hp_set_free. */
 struct hp_function_set hp_set_of(const struct hp_work *work, hp_function_id f);
 
+/* The time during which the category runs beneath the set. */
+struct hp_cost hp_time_in_category(const struct hp_function_set *set, const struct hp_category *c);
+
 /* The lead has its set. */
 struct hp_lead hp_follow(const struct hp_diagnosis *d, const struct hp_work *work,
                          const struct hp_suspect *suspect);

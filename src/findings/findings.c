@@ -16,30 +16,28 @@ static int by_score(const void *left, const void *right) {
     return order ? order : strcmp(a->kind, b->kind);
 }
 
-static bool is_worth_adding(const struct hp_diagnosis *d,
+static bool is_worth_adding(const struct hp_profile *p, const hp_leads *chosen,
                             const struct hp_function_finding *finding) {
-    HP_EACH (earlier, d->findings)
-        if (earlier->at.function == finding->at.function)
+    HP_EACH (earlier, *chosen)
+        if (earlier->finding.at.function == finding->at.function)
             return false;
-    if (!d->findings.len)
+    if (!chosen->len)
         return finding->at.cost.value > 0;
-    return d->findings.len < HP_MOST_FINDINGS &&
-           finding->score >= d->findings.at[0].score * WORTH_ADDING &&
-           hp_share(d->profile, finding->at.cost.value) >= LEAST_SHARE;
+    return chosen->len < HP_MOST_FINDINGS &&
+           finding->score >= chosen->at[0].finding.score * WORTH_ADDING &&
+           hp_share(p, finding->at.cost.value) >= LEAST_SHARE;
 }
-
-typedef HP_VEC(const struct hp_function_set *) sets;
 
 /* People add up rows, so a finding says when it is proven to share its time with an earlier one. */
 static size_t find_overlap(const struct hp_diagnosis *d, const struct hp_lead *lead,
-                           const sets *all) {
+                           const hp_leads *chosen) {
     const struct hp_function_set *set = &lead->set;
-    for (size_t i = 0; i < d->findings.len; i++) {
-        hp_weight earlier = d->findings.at[i].at.cost.value, own = lead->finding.at.cost.value;
-        hp_weight shared =
-            fmax(hp_set_within(set, all->at[i]).low, hp_set_within(all->at[i], set).low);
+    for (size_t i = 0; i < chosen->len; i++) {
+        const struct hp_function_set *other = &chosen->at[i].set;
+        hp_weight earlier = chosen->at[i].finding.at.cost.value, own = lead->finding.at.cost.value;
+        hp_weight shared = fmax(hp_set_within(set, other).low, hp_set_within(other, set).low);
         /* The two functions' time, less what is in neither finding, is what the findings share. */
-        hp_weight either = set->cost.high + all->at[i]->cost.high - shared;
+        hp_weight either = set->cost.high + other->cost.high - shared;
         if (earlier + own - either >= fmin(earlier, own) / 4 ||
             earlier + own > d->profile->total * 1.02)
             return i + 1;
@@ -47,9 +45,9 @@ static size_t find_overlap(const struct hp_diagnosis *d, const struct hp_lead *l
     return 0;
 }
 
-static bool is_first_of_category(const struct hp_diagnosis *d, const struct hp_category *c) {
-    HP_EACH (earlier, d->findings)
-        if (earlier->category == c)
+static bool is_first_of_category(const hp_leads *chosen, const struct hp_category *c) {
+    HP_EACH (earlier, *chosen)
+        if (earlier->finding.category == c)
             return false;
     return c != NULL;
 }
@@ -87,6 +85,16 @@ static void find_lines(const struct hp_search *search, struct hp_lead *lead) {
                                     &search->options->source_roots);
 }
 
+/* Imports are paid once. Unless they are most of the run, a longer run would dilute them. */
+static void discount_start_up(struct hp_search *search) {
+    const struct hp_category *imports = search->work.imports,
+                             *idle = hp_idle_category(search->diagnosis);
+    hp_weight busy = search->diagnosis->profile->total - (idle ? idle->set.cost.value : 0);
+    HP_EACH (lead, search->leads)
+        if (imports && lead->finding.category == imports && imports->set.cost.value < busy / 2)
+            lead->finding.score /= 2;
+}
+
 static void gather_leads(struct hp_search *search) {
     const struct hp_profile *p = search->diagnosis->profile;
     if (p->measure.method == HP_IMPORTS) {
@@ -98,33 +106,42 @@ static void gather_leads(struct hp_search *search) {
         hp_leads_in_rows(search);
     }
     hp_leads_in_categories(search);
+    discount_start_up(search);
     HP_SORT(search->leads, by_score);
     hp_lead_in_waiting(search);
     HP_SORT(search->leads, by_score);
+}
+
+/* The chosen leads borrow their sets. */
+static hp_leads choose(struct hp_search *search) {
+    hp_leads chosen = {0};
+    HP_EACH (lead, search->leads) {
+        if (!is_worth_adding(search->diagnosis->profile, &chosen, &lead->finding))
+            continue;
+        if (!lead->set.profile)
+            lead->set = hp_set_of(&search->work, lead->finding.at.function);
+        lead->overlaps = find_overlap(search->diagnosis, lead, &chosen);
+        lead->finding.first_of_category = is_first_of_category(&chosen, lead->finding.category);
+        HP_PUSH(chosen, *lead);
+    }
+    return chosen;
 }
 
 static void find_in(struct hp_diagnosis *d, const struct hp_analysis_options *options) {
     if (d->profile->measure.method == HP_STORED || !(d->profile->total > 0))
         return;
     struct hp_search search = {d, options, hp_work_new(d, NULL), {0}};
-    sets functions = {0};
     gather_leads(&search);
-    HP_EACH (lead, search.leads) {
-        if (!is_worth_adding(d, &lead->finding))
-            continue;
-        if (!lead->set.profile)
-            lead->set = hp_set_of(&search.work, lead->finding.at.function);
-        HP_PUSH(functions, &lead->set);
-        lead->overlaps = find_overlap(d, lead, &functions);
-        lead->finding.first_of_category = is_first_of_category(d, lead->finding.category);
-        hp_attach_advice(d, lead, &d->findings);
+    hp_leads chosen = choose(&search);
+    hp_attach_advice(d, &chosen);
+    HP_EACH (lead, chosen) {
         find_lines(&search, lead);
         hp_word_finding(d, lead);
         HP_PUSH(d->findings, lead->finding);
     }
+    free(chosen.at);
     HP_EACH (lead, search.leads)
         hp_set_free(&lead->set);
-    free(functions.at);
     free(search.leads.at);
     hp_work_free(&search.work);
 }

@@ -88,7 +88,14 @@ static hp_weight unaccounted(const struct hp_search *search, const struct hp_cat
     HP_EACH (lead, search->leads)
         if (lead->finding.category == c || lead->outer == c)
             by_leads = fmax(by_leads, lead->finding.at.cost.value);
-    return c->set.cost.value - fmax(by_origins, by_leads);
+    /* A category within it is the more specific story. */
+    hp_weight nested = 0;
+    HP_EACH (inner, c->nested)
+        if (!hp_traits_of(inner->name)->native_only && !hp_traits_of(inner->name)->idle &&
+            inner->cost.value < c->set.cost.value)
+            nested = fmax(nested, inner->cost.value);
+    return c->set.cost.value -
+           fmax(fmax(by_origins, by_leads), nested >= c->set.cost.value / 2 ? nested : 0);
 }
 
 static hp_function_id costliest_member(const struct hp_category *c) {
@@ -108,6 +115,8 @@ static struct hp_lead lead_into(const struct hp_search *search, const struct hp_
     if (caller && caller->cost.value >= c->set.cost.value / 2 &&
         hp_kind_of(p, caller->function) == HP_PYTHON) {
         struct hp_lead lead = hp_lead_new(caller->function, caller->cost, HP_IN_CATEGORY, score);
+        lead.set = hp_set_of(&search->work, caller->function);
+        lead.finding.at.cost = hp_time_in_category(&lead.set, c);
         lead.finding.at.next = caller->next;
         return lead;
     }

@@ -63,6 +63,8 @@ static void add_counts(hp_buffer *out, const struct hp_lead *lead) {
     else if (lead->only_calls && lead->call.calls > 0)
         hp_buffer_printf(out, ", in %s of %s", calls(lead->call.calls).at,
                          hp_callee_name(p, lead->call.callee).at);
+    else if (lead->only_calls && lead->call.callee != HP_NONE)
+        hp_buffer_printf(out, ", through %s", hp_callee_name(p, lead->call.callee).at);
     else if (at->cost.value >= c->set.cost.value * 0.98 && c->outer_calls > 1 &&
              hp_describe_calls(c).at[0])
         hp_buffer_printf(out, ": %s", hp_describe_calls(c).at);

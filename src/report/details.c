@@ -43,9 +43,10 @@ static hp_function_id write_callers(const struct hp_view *view, const struct hp_
     return first;
 }
 
-/* The proven callers above the origin: they tell which use of a shared helper is the costly one. */
+/* The proven callers above the origin: they tell which use of a shared helper is the costly one.
+ * `wanted` is by function, or NULL for all. */
 static void write_path(const struct hp_view *view, const struct hp_category *c,
-                       hp_function_id origin) {
+                       hp_function_id origin, const bool *wanted) {
     const struct hp_profile *p = c->set.profile;
     const struct hp_function_cost *start =
         origin == HP_NONE ? c->path.at : hp_row_of(&c->path, origin);
@@ -54,7 +55,7 @@ static void write_path(const struct hp_view *view, const struct hp_category *c,
          i < c->path.len && steps < PATH_STEPS; i++) {
         const struct hp_function_cost *step = &c->path.at[i];
         if (hp_kind_of(p, step->function) == HP_BUILTIN || hp_is_unresolved(p, step->function) ||
-            hp_name_of(p, step->function).at[0] == '<')
+            hp_name_of(p, step->function).at[0] == '<' || (wanted && !wanted[step->function]))
             continue;
         hp_buffer_printf(&line, "%s%s", steps++ ? " < " : "",
                          hp_fit(hp_str(hp_short_name(p, step->function).at), 40).at);
@@ -117,9 +118,9 @@ static void write_combined(const struct hp_view *view, const struct hp_combined 
 static void write_entry(const struct hp_view *view, const struct hp_diagnosis *d,
                         const struct hp_category *c, const struct hp_function_finding *told) {
     const struct hp_function_cost *caller = hp_named(&c->blame, HP_CAUSE);
-    if (caller && caller->function != told->at.function &&
-        told->at.cost.value >= c->set.cost.value * 0.9 && !d->context.yours[caller->function] &&
-        hp_package_of(d->profile, caller->function).len && !c->set.is_member[told->at.function])
+    if (caller && caller->function != told->at.function && hp_stands_for_category(told) &&
+        !d->context.yours[caller->function] && hp_package_of(d->profile, caller->function).len &&
+        !c->set.is_member[told->at.function])
         write_caller(view, "through", d->profile, caller, false);
 }
 
@@ -130,12 +131,13 @@ void hp_write_details(const struct hp_view *view, const struct hp_analysis *anal
         write_entry(view, d, c, told);
         write_path(view, c,
                    told->your_code.function != HP_NONE ? told->your_code.function
-                                                       : told->at.function);
+                                                       : told->at.function,
+                   d->context.yours);
     } else {
-        write_path(view, c, write_callers(view, d, c));
+        write_path(view, c, write_callers(view, d, c), NULL);
     }
     /* The rest describes the whole category. */
-    if (told && told->at.cost.value < c->set.cost.value / 2)
+    if (told && (!hp_stands_for_category(told) || c->traits->finding))
         return;
     if (d->commands.len && hp_share(d->profile, d->commands.at[0].cost.value) < 0.9)
         hp_write_named_costs(view, "in", d->profile, &c->commands);

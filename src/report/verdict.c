@@ -24,7 +24,7 @@ static bool add_nested(hp_buffer *out, const char *opening, const struct hp_cate
 static void add_contents(hp_buffer *out, const struct hp_analysis *analysis,
                          const struct hp_function_finding *finding) {
     const struct hp_category *c = finding->category;
-    if (!c || c->traits->runs_modules || finding->at.cost.value < c->set.cost.value / 2)
+    if (!hp_stands_for_category(finding) || c->traits->runs_modules)
         return;
     const struct hp_profile *p = c->set.profile;
     HP_EACH (row, analysis->combined)

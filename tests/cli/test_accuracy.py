@@ -78,6 +78,7 @@ class RandomProgram:
         self.random = random.Random(seed)
         self.ticks, self.stack = 0, []
         self.exact = collections.Counter()
+        self.exact_totals, self.exact_copying = collections.Counter(), collections.Counter()
         files = {"/srv/app/app.py": "user", "/usr/lib/python3.11/site-packages/lib.py": "lib"}
         files["/usr/lib/python3.11/copy.py"] = "_deepcopy_"
         self.functions = {}
@@ -117,7 +118,9 @@ class RandomProgram:
     def spend(self, ticks):
         self.ticks += ticks
         entries = [i for i, name in enumerate(self.stack) if name.startswith("_deepcopy_")]
+        self.exact_totals.update(dict.fromkeys(self.stack, ticks))
         if entries:
+            self.exact_copying.update(dict.fromkeys(self.stack[: entries[-1]], ticks))
             above = self.stack[: entries[0]]
             users = [name for name in above if name.startswith("user")]
             self.exact["category", "deepcopy"] += ticks
@@ -133,6 +136,17 @@ class RandomProgram:
         profiler.dump_stats(path)
 
 
+def check_findings(program, findings, seed):
+    assert findings, seed
+    for finding in findings:
+        name = finding["name"]
+        if finding["why"].startswith("It "):
+            assert finding["low"] <= program.exact_totals[name] / program.ticks + 1e-6, (seed, name)
+        if finding["why"].startswith("It ") and finding["kind"] == "deepcopy":
+            truth = program.exact_copying[name] / program.ticks
+            assert finding["low"] - 1e-6 <= truth <= finding["high"] + 1e-6, (seed, name)
+
+
 def test_random_call_graphs_stay_inside_the_intervals(tmp_path):
     undecided = 0
     for seed in range(int(os.environ.get("ACCURACY_SEEDS", "300"))):
@@ -140,9 +154,11 @@ def test_random_call_graphs_stay_inside_the_intervals(tmp_path):
         program.record(tmp_path / "random.prof")
         if not program.exact["category", "deepcopy"]:
             continue
-        (category,) = profile("--no-source", "--loader=native", tmp_path / "random.prof")[
-            "categories"
-        ]
+        report = profile(
+            "--no-source", "--loader=native", "--app=/srv/app", tmp_path / "random.prof"
+        )
+        (category,) = report["categories"]
+        check_findings(program, report["findings"], seed)
         rows = {("category", "deepcopy"): category}
         for field in ("blame", "origins"):
             rows.update({(field, row["name"]): row for row in category[field]})

@@ -20,7 +20,7 @@ def test_diff_tells_what_fell_and_through_whom():
     assert row["before"] == named(profile(BEFORE)["categories"], "deepcopy")["value"]
     assert row["delta"] == pytest.approx(row["after"] - row["before"])
     assert named(diff["callers"], "normalize_catalog")["delta"] == pytest.approx(row["delta"])
-    assert "deepcopy fell most" in diff["verdict"]
+    assert "deepcopy fell by" in diff["verdict"]
     assert "new" in {row["status"] for row in diff["functions"]}
 
 

@@ -21,9 +21,9 @@ def flowing(text):
 
 
 def test_the_report_opens_with_the_verdict_and_fits_a_screen():
-    text = run(DISPATCHER, "--source-root", PROGRAMS).stdout
-    assert re.match(r"deepcopy takes \d+\.\d% \(.*s\), all of it from normalize_catalog", text)
-    assert len(text.splitlines()) <= 40
+    text = run(DISPATCHER, "--source-root", PROGRAMS, env={**os.environ, "COLUMNS": "100"}).stdout
+    assert re.match(r"normalize_catalog \(.*\) spends \d+\.\d% of the time deep-copying", text)
+    assert len(text.splitlines()) <= 35
     assert max(map(len, text.splitlines())) <= 100
     assert "\033" not in text
 
@@ -42,11 +42,11 @@ def test_every_producer_shows_the_copying(path):
     assert named(profile(path)["categories"], "deepcopy")["share"] > 0.02
 
 
-def test_look_alikes_give_no_category_and_the_hottest_is_named():
-    assert profile(RECORDINGS / "numeric.prof")["categories"] == []
-    assert "No category reaches 5%. The hottest is" in flowing(
-        run(RECORDINGS / "numeric.prof").stdout
-    )
+def test_look_alikes_give_no_category_but_still_findings():
+    report = profile(RECORDINGS / "numeric.prof")
+    assert report["categories"] == []
+    assert {row["kind"] for row in report["findings"]} <= {"hot", "repeated"}
+    assert report["verdict"].startswith(report["findings"][0]["name"])
 
 
 def test_a_caller_that_only_shares_a_wrapper_is_never_named_as_guilty():
@@ -118,7 +118,7 @@ def test_explain_a_function_gives_callers_callees_and_source():
 def test_a_pair_shows_that_collection_dominates_unpickling():
     opening = flowing("\n".join(run(*PAIR).stdout.splitlines()[:4]))
     assert "load_orders" in opening
-    assert "garbage collection dominates" in opening
+    assert re.search(r"\d+% of the unpickling goes to collecting garbage", opening)
     report = run_json(*PAIR)
     (row,) = (row for row in report["combined"] if row["category"] == "unpickle")
     assert len(row["shares"]) == len(report["profiles"]) == 2
@@ -134,8 +134,13 @@ def test_the_graft_is_marked_and_keeps_the_python_total():
     assert "load_orders" in result["paths"][0]["frames"]
 
 
-def test_recordings_of_different_programs_are_noticed():
-    assert "different-programs" in warning_ids(run_json(DISPATCHER, PAIR[1]))
+def test_recordings_of_different_programs_are_not_combined():
+    report = run_json(RECORDINGS / "cli.prof", PAIR[1])
+    assert "different-programs" in warning_ids(report)
+    assert all(
+        "import" in [row["name"] for row in side["categories"]] for side in report["profiles"]
+    )
+    assert report["combined"] == []
 
 
 @pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])

@@ -103,7 +103,7 @@ static void rows_add_up_across_commands_and_overlap_within_one(void **state) {
     assert_near(run->first->set.cost.low, 39);
     assert_near(run->first->set.cost.high, 100);
     char *verdict = hp_verdict_sentence(run->analysis, run->analysis->diagnoses.at);
-    assert_contains(verdict, "alloc takes at least 39.0%");
+    assert_contains(verdict, "at least 39.0% of the time allocating memory");
     free(verdict);
 }
 

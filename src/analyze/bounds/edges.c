@@ -126,18 +126,21 @@ static void place_imported_bodies(struct hp_function_set *set, const hp_ids *ben
             importing = fmax(importing, p->functions.at[*f].total);
     if (importing <= 0)
         return;
-    /* runpy imports a module's packages before it runs it, so there the script can be lighter. */
-    bool by_runpy = false;
+    /* runpy imports a module's packages before it runs it, so there the script can be lighter.
+     * It is then told by its time, which is runpy's. */
+    hp_weight script = 0;
     for (hp_function_id f = 0; f < p->functions.len; f++)
-        by_runpy = by_runpy || hp_str_is(hp_name_of(p, f), "_run_code");
+        if (hp_str_is(hp_name_of(p, f), "_run_code"))
+            script = p->functions.at[f].calls == 1 && script == 0 ? p->functions.at[f].total : NAN;
     HP_EACH (f, *beneath) {
         struct hp_str file = hp_file_of(p, *f);
         const struct hp_function *body = &p->functions.at[*f];
         if (!hp_is_module(p, *f) || !hp_str_ends(file, ".py") || hp_str_has(file, "ipykernel_"))
             continue;
+        bool may_be_script = script != 0 && !(body->total < script * 0.9 || body->total > script);
         if (body->total > importing && body->calls == 1)
             set->most_beneath[*f] = 0;
-        else if (body->total <= importing && (!by_runpy || hp_str_ends(file, "__init__.py")))
+        else if (body->total <= importing && (!may_be_script || hp_str_ends(file, "__init__.py")))
             set->most_outside[*f] = 0;
     }
 }

@@ -1,0 +1,165 @@
+"""Which function a report says to change, and what it claims about it."""
+
+import os
+
+import pytest
+from command import PROGRAMS, RECORDINGS, profile, run
+from graphs import APP, PACKAGES, STDLIB, call, deepcopy, prof, program
+
+EVERY_RECORDING = sorted(path for path in RECORDINGS.rglob("*") if path.is_file())
+IMPORT = "<frozen importlib._bootstrap>:_find_and_load"
+HEADER = (
+    "99999 function calls in 10.000 seconds\n"
+    "ncalls tottime percall cumtime percall filename:lineno(function)\n"
+)
+
+
+def findings(data, *flags):
+    return profile("-", "--no-source", *flags, input=data)["findings"]
+
+
+def names(data, *flags):
+    return [row["name"] for row in findings(data, *flags)]
+
+
+@pytest.mark.parametrize("path", EVERY_RECORDING[::3], ids=lambda path: path.name)
+def test_every_recording_gets_sound_findings_on_one_screen(path):
+    report = profile(path, "--source-root", PROGRAMS)
+    rows = report["findings"]
+    assert report["verdict"].startswith(rows[0]["headline"])
+    assert rows[0]["kind"] != "wait"
+    assert len({(row["name"], row["file"], row["line"]) for row in rows}) == len(rows)
+    assert all(0 <= row["low"] <= row["share"] <= row["high"] <= 1 for row in rows)
+    assert all(tip["acts_on"]["share"] > 0 for row in rows for tip in row["advice"])
+    text = run(path, "--source-root", PROGRAMS, env={**os.environ, "COLUMNS": "100"}).stdout
+    assert len(text.splitlines()) <= 35
+
+
+def test_a_cost_outside_every_category_is_found_and_the_top_of_the_program_is_not():
+    (finding,) = findings(program(call("dedupe", 9), call("show", 0.1)))
+    assert (finding["name"], finding["kind"], finding["certainty"]) == ("dedupe", "hot", "exact")
+    assert finding["share"] == pytest.approx(9 / 9.1)
+    assert "9.00 s in one call" in finding["why"]
+
+
+def test_time_in_the_standard_library_belongs_to_the_function_that_calls_it():
+    slow = call(STDLIB + "difflib.py:ratio", 8, calls=5000)
+    finding = findings(program(call("match", 0.1, slow, calls=10), call("other", 2)))[0]
+    assert (finding["name"], finding["kind"]) == ("match", "repeated")
+    assert "5,000 calls of `ratio`" in finding["why"]
+    assert "about 500 for each of its 10 calls" in finding["why"]
+
+
+def test_a_comprehension_is_part_of_its_function():
+    generator = call("<built-in method builtins.sum>", 1, call("<genexpr>@12", 6, calls=900))
+    data = program(call("total@10", 0, generator), call("after@20", 3))
+    first = findings(data)[0]
+    assert (first["name"], first["share"]) == ("total", pytest.approx(0.6))
+
+
+def test_a_helper_with_several_callers_passes_the_blame_to_the_costliest():
+    def uses(name, cost):
+        return call(name, 0, call("clone", 0, deepcopy(cost, calls=100), calls=100), calls=100)
+
+    assert names(program(uses("render", 7), uses("save", 2), uses("log", 1)))[0] == "render"
+    assert names(program(uses("render", 7)))[0] == "clone"
+
+
+def test_a_cost_that_comes_with_the_arguments_is_the_callers():
+    def matches(name, cost, calls):
+        search = call("<method 'match' of 're.Pattern' objects>", cost, calls=calls)
+        return call(name, 0, call("match", 0, search, calls=calls), calls=calls)
+
+    assert names(program(matches("tag", 9, 1), matches("text", 0.1, 200)))[0] == "tag"
+
+
+def test_a_copy_hook_is_blamed_on_whoever_starts_the_copy():
+    data = program(call("snapshot", 0, deepcopy(1, call("__deepcopy__", 8, calls=50)), calls=50))
+    assert names(data)[0] == "snapshot"
+
+
+def test_a_separate_cost_comes_before_the_caller_of_the_first():
+    loop = call("loop", 0, call("step", 6.5, calls=1000))
+    rows = findings(program(loop, call("other", 3.5)))
+    assert [row["name"] for row in rows] == ["step", "other", "loop"]
+    assert ["overlaps finding 1" in row["why"] for row in rows] == [False, False, True]
+
+
+def test_a_nested_category_that_is_most_of_its_outer_one_is_the_story():
+    def loading(copying):
+        load = call(PACKAGES + "yaml/__init__.py:load", 10 - copying, deepcopy(copying))
+        return findings(program(call("read", 0, load)), "--app", APP)[0]
+
+    assert loading(8)["kind"] == "deepcopy"
+    assert "deep-copying while deserialising" in loading(8)["why"]
+    assert loading(2)["kind"] == "deserialize"
+
+
+def test_a_cause_in_a_library_is_named_with_the_users_function_above_it():
+    scan = call(PACKAGES + "markup/parser.py:line_offset", 9, calls=2000)
+    data = program(call("page", 0, call(PACKAGES + "markup/core.py:convert", 1, scan)))
+    first = findings(data)[0]
+    assert (first["name"], first["yours"]) == ("line_offset", False)
+    assert (first["your_code"]["name"], first["your_code"]["named"]) == ("page", "cause")
+    assert "under your page" in first["why"]
+    assert names(data, "--app", APP)[0] == "page"
+
+
+def test_a_library_that_does_what_it_was_asked_to_is_not_blamed():
+    scan = call(PACKAGES + "yaml/scanner.py:check_token", 9, calls=2000)
+    assert names(program(call("read", 0, call(PACKAGES + "yaml/__init__.py:load", 1, scan)))) == [
+        "read"
+    ]
+
+
+def test_a_framework_above_the_users_code_is_not_taken_for_its_cause():
+    view = call("view", 0, call(PACKAGES + "web/orm.py:fetch", 3), calls=10)
+    rows = findings(prof(call(PACKAGES + "web/server.py:serve", 7, view)))
+    assert all(row["your_code"] is None for row in rows if row["name"] == "serve")
+
+
+def test_waiting_is_a_finding_but_never_the_first():
+    waits = call("poll", 0, call("<built-in method time.sleep>", 9, calls=90))
+    rows = findings(program(waits, call("work", 1)))
+    assert [(row["name"], row["kind"]) for row in rows] == [("work", "hot"), ("poll", "wait")]
+
+
+def test_of_modules_that_import_one_another_the_one_that_imports_the_library_is_first():
+    heavy = call(
+        APP + "plots.py:<module>", 0, call(IMPORT, 0, call(PACKAGES + "big.py:<module>", 8))
+    )
+    data = prof(call(APP + "cli.py:<module>", 1, call(IMPORT + "_unlocked", 0, heavy)))
+    first = findings(data)[0]
+    assert (first["file"], first["kind"]) == (APP + "plots.py", "import")
+
+
+def test_a_table_sorted_by_total_has_a_neck():
+    rows = (
+        "1 0.0 0.0 10.0 10.0 job.py:1(<module>)\n"
+        "4 0.1 0.0 9.9 2.5 job.py:9(region)\n"
+        "9000 0.2 0.0 9.1 0.0 fleet.py:4(build)\n"
+        "9000 0.1 0.0 2.0 0.0 fleet.py:40(check)\n"
+    )
+    first = findings((HEADER + rows).encode())[0]
+    assert first["name"] == "build"
+    assert "likely" in first["why"]
+
+
+def test_a_table_names_a_caller_only_as_possible_and_only_if_it_has_room_for_the_cost():
+    def first(own):
+        rows = f"50 {own} 0 6.2 0 job.py:9(plan)\n900/50 3.0 0 6.0 0 copy.py:1(deepcopy)\n"
+        return findings((HEADER + rows).encode())[0]
+
+    assert (first(0.1)["name"], "perhaps" in first(0.1)["why"]) == ("plan", True)
+    assert first(2.0)["name"] == "deepcopy"
+
+
+def test_stacks_give_the_line_that_costs_most():
+    stacks = b"main (job.py:2);sort (job.py:7) 10\nmain (job.py:2);sort (job.py:9) 80\n"
+    first = findings(stacks)[0]
+    assert (first["name"], first["line"]) == ("sort", 9)
+
+
+def test_markdown_sets_code_as_code():
+    data = program(call("match", 0, call(STDLIB + "difflib.py:ratio", 8, calls=50)))
+    assert "calls of `ratio` (difflib.py:1)" in run("-", "--format=markdown", input=data).stdout
