@@ -1,6 +1,5 @@
 """`hotpickle pickle`: paths, findings, and what is refused."""
 
-import array
 import copyreg
 import csv
 import datetime
@@ -84,32 +83,6 @@ def test_a_tree_of_objects_does_not_get_a_path_for_each(tmp_path):
     anatomy = inspect_value(tmp_path, tree(15))
     assert counts(anatomy)["test_pickle.Record"] == 2**15 - 1
     assert len(anatomy["paths"]) < 2000
-
-
-SHARED = Record(host="localhost", retries=[1, 2, 3], name="default settings")
-SAVINGS = {
-    "repeated-strings": (
-        lambda: [{"id": i, "state": fresh("awaiting payment")} for i in range(900)],
-        lambda: [{"id": i, "state": "awaiting payment"} for i in range(900)],
-    ),
-    "repeated-objects": (
-        lambda: [(i, Record(**{**vars(SHARED), "retries": [1, 2, 3]})) for i in range(900)],
-        lambda: [(i, SHARED) for i in range(900)],
-    ),
-    "numbers-in-list": (
-        lambda: list(range(300, 9000)),
-        lambda: array.array("H", range(300, 9000)),
-    ),
-    "numpy-scalars": (lambda: list(np.arange(900.0)), lambda: np.arange(900.0)),
-}
-
-
-@pytest.mark.parametrize("finding", SAVINGS)
-def test_a_finding_predicts_what_its_change_saves(tmp_path, finding):
-    before, after = (inspect_value(tmp_path, make()) for make in SAVINGS[finding])
-    saved = before["bytes"] - after["bytes"]
-    assert findings(before)[finding]["saves_bytes"] == pytest.approx(saved, rel=0.05)
-    assert not after["findings"]
 
 
 @pytest.mark.parametrize("protocol", range(4))

@@ -106,7 +106,9 @@ def torch_pickle(monkeypatch):
 
         storages = {"weight": range(1000), "tied": range(1000), "bias": range(1, 11)}
         file = io.BytesIO()
-        Saver(file, 2).dump({name: Call(rebuild, data, 0) for name, data in storages.items()})
+        Saver(file, 2).dump(
+            {name: Call(rebuild, data, 0, (len(data),)) for name, data in storages.items()}
+        )
         return file.getvalue()
 
     return dumps
@@ -117,6 +119,8 @@ def assert_storages_are_attributed(anatomy):
     assert counts(anatomy)["torch.FloatStorage"] == 2
     assert 4000 < paths(anatomy)["$.weight"]["bytes"] < 4200
     assert paths(anatomy)["$.tied"]["bytes"] < 100
+    assert paths(anatomy)["$.weight"]["dtype"] == "float32"
+    assert paths(anatomy)["$.bias"]["shape"] == "10"
     assert not anatomy["findings"]
 
 
