@@ -40,20 +40,24 @@ static void draw(void) {
 static void *animate(void *unused) {
     struct pollfd stop = {.fd = bar.stop[0], .events = POLLIN};
     bool drawn = false;
-    for (; poll(&stop, 1, drawn ? REDRAW_MS : DELAY_MS) == 0; drawn = true)
+    for (int wait_ms = DELAY_MS; poll(&stop, 1, wait_ms) == 0; wait_ms = REDRAW_MS) {
+        /* With no size and a terminal for input, someone may be pasting: keep out of the way. */
+        if (!hp_keys_scanned && !bar.bytes && isatty(STDIN_FILENO))
+            continue;
         (hp_keys_scanned ? draw_keys : draw)();
+        drawn = true;
+    }
     if (drawn)
         fputs("\r\033[K", stderr);
     return unused;
 }
 
 void cli_progress_start(uint64_t bytes) {
-    /* With no size and a terminal for input, someone is typing or pasting: keep out of the way. */
-    if (!isatty(STDERR_FILENO) || (!bytes && isatty(STDIN_FILENO)) ||
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, bar.stop) != 0)
+    if (!isatty(STDERR_FILENO) || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, bar.stop) != 0)
         return;
     bar.start = hp_source_bytes_read();
     bar.bytes = bytes;
+    hp_keys_scanned = hp_keys_expected = 0;
     bar.running = pthread_create(&bar.thread, NULL, animate, NULL) == 0;
     if (!bar.running) {
         close(bar.stop[0]);

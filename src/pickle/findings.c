@@ -61,7 +61,8 @@ static void find_repeats(struct hp_anatomy *a, const struct hp_node_sharing *jud
             continue;
         uint32_t type = a->nodes.at[n].type == HP_T_BYTES ? HP_T_STR : a->nodes.at[n].type;
         by_type[type].kind = type == HP_T_STR ? HP_REPEATED_STRINGS : HP_REPEATED_OBJECTS;
-        outer_bytes[type] += type == HP_T_STR ? own->repeat_bytes : own->outer_repeat_bytes;
+        bool stands_alone = type == HP_T_STR || judged[a->nodes.at[n].parent].is_internal;
+        outer_bytes[type] += stands_alone ? own->repeat_bytes : own->outer_repeat_bytes;
         include(a, &by_type[type], n, own->repeats,
                 hp_node_is_within(a, n, type) ? own->outer_repeat_bytes : own->repeat_bytes);
         if (judged[n].sharing > by_type[type].sharing)

@@ -136,10 +136,14 @@ enum hp_likeness hp_opcodes_likeness(struct hp_str head) {
 
 bool hp_starts_firmly(struct hp_str head) {
     enum { CONVINCING_OPCODES = 12, PLAUSIBLE_BITS = 40 };
-    if (head.len < 4 || hp_opcodes_likeness(head) != HP_SURELY_PICKLE)
+    if (head.len < 4)
         return false;
     if ((unsigned char)head.at[0] != HP_OP_PROTO)
-        return hp_glob("(dp*|(lp*|c*\n*\np*|]q*|}q*", hp_str_head(head, UINT8_MAX));
+        return hp_glob("(dp*|(lp*|(*\np0\n*|c*\n*\np0\n*|c*\n*\np1\n*|]q*|}q*",
+                       hp_str_head(head, UINT8_MAX)) &&
+               hp_opcodes_likeness(head) != HP_UNLIKE_PICKLE;
+    if (hp_opcodes_likeness(head) != HP_SURELY_PICKLE)
+        return false;
     struct hp_cursor c = hp_cursor(head);
     struct hp_op op;
     struct hp_error ignored;

@@ -77,7 +77,7 @@ bool hp_python_child(const char *python, const char *script, const char *functio
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return hp_fail(err, "cannot run %s: %s", python, strerror(errno));
     /* The records go back through its standard input, since a site's hooks may print. */
-    const char *command[] = {python, "-B", "-c", hp_asset("python/scripts/child.py").at, NULL};
+    const char *command[] = {python, "-c", hp_asset("python/scripts/child.py").at, NULL};
     pid_t child = hp_spawn(command, (int[]){ends[1], STDERR_FILENO, -1});
     int failure = errno;
     close(ends[1]);

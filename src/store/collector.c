@@ -7,6 +7,7 @@
 #include "pickle/vet.h"
 #include "store/message.h"
 #include "store/place.h"
+#include "store/progress.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,6 +54,7 @@ static bool fits(const char *pattern, struct hp_str key) {
 static bool is_wanted(struct hp_collector *c, struct hp_key key) {
     const char *pattern = c->request->options->key;
     set_key(c, key);
+    hp_keys_scanned += !c->is_remote;
     if (pattern && !fits(pattern, hp_buffer_str(&c->key)) && !fits(pattern, key.name)) {
         if (!c->near_key && strstr(c->key.at, pattern))
             c->near_key = hp_str_copy(hp_buffer_str(&c->key));

@@ -14,6 +14,7 @@ struct hp_collector {
     hp_ids detailed;    /* the values that have an anatomy */
     uint64_t most_keys; /* or 0 */
     uint64_t keys;      /* that were wanted */
+    bool is_remote;     /* it reports its own progress */
     uint64_t unreadable;
     char *first_unreadable; /* its key, and why */
     char *near_key;         /* one that includes the key that was asked for */

@@ -62,10 +62,13 @@ static const char *next_name(DIR *listing) {
     return NULL;
 }
 
-/* Memory keeps MODULE/.../FUNCTION/func_code.py, and only folders above that. */
+/* Memory keeps MODULE/.../FUNCTION/HASH/output.pkl, and mostly FUNCTION/func_code.py too. */
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST_MODULE
 static bool is_joblib_memory(const char *folder, int depth, int *budget) {
-    if (S_ISREG(mode_of(hp_str(folder), "/func_code.py")))
+    struct hp_str stem = hp_str(folder);
+    if (S_ISREG(mode_of(stem, "/func_code.py")) ||
+        (depth > 1 && S_ISREG(mode_of(stem, "/output.pkl")) &&
+         S_ISREG(mode_of(stem, "/metadata.json"))))
         return true;
     DIR *listing = depth < DEEPEST_MODULE ? opendir(folder) : NULL;
     size_t count = 0;

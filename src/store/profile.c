@@ -22,12 +22,12 @@ static void add_values(struct growing *g, const struct hp_store *store) {
     struct hp_profile *p = g->p;
     HP_EACH (value, store->values) {
         struct hp_str pattern = hp_str(store->groups.at[value->group].pattern);
-        g->ids[0] = hp_add_node(p, HP_ROOT, frame_of(p, pattern, hp_str("")));
+        g->ids[0] = hp_add_node(p, HP_ROOT, frame_of(p, pattern, pattern));
         for (uint64_t i = value->first_part; i < value->first_part + value->part_count; i++)
             add_bytes(g, store->parts.at[i].node, store->parts.at[i].bytes);
         if (!value->is_pickle)
             hp_add_sample(
-                p, hp_add_node(p, g->ids[0], frame_of(p, hp_str("(not a pickle)"), hp_str("$"))),
+                p, hp_add_node(p, g->ids[0], frame_of(p, hp_str("(not a pickle)"), hp_str(""))),
                 (hp_weight)value->bytes);
     }
 }
@@ -39,8 +39,9 @@ void hp_add_store(const struct hp_store *store, struct hp_loaded *loaded) {
                         HP_NEW(hp_node_id, a->nodes.len)};
     for (uint32_t n = 1; n < a->nodes.len; n++) {
         const struct hp_pickle_node *node = &a->nodes.at[n];
-        g.frames[n] =
-            frame_of(g.p, hp_type_name(&a->names, node->type), a->steps.strings.at[node->step]);
+        struct hp_str step = store->kind && !node->parent ? hp_str(" $") /* after the pattern */
+                                                          : a->steps.strings.at[node->step];
+        g.frames[n] = frame_of(g.p, hp_type_name(&a->names, node->type), step);
         if (!store->kind)
             add_bytes(&g, n, node->own.bytes);
     }

@@ -106,6 +106,7 @@ bool hp_read_server(struct hp_collector *c, const char *address, struct hp_error
                            : "save the values as files, or as lines of base64 or hex");
     if (!options->reveal)
         return hp_fail(err, "only the command reads from servers");
+    c->is_remote = true;
     if (options->most_keys < 0)
         c->most_keys = USUAL_SERVER_KEYS;
     const char *arguments[] = {"address", options->reveal(address), "pattern",

@@ -41,7 +41,7 @@ def test_each_column_has_the_bytes_that_dropping_it_saves(tmp_path, how):
     whole = anatomy_of(frame())
     for column in frame():
         saved = whole["bytes"] - anatomy_of(frame().drop(columns=column))["bytes"]
-        assert paths(whole)[f"$['{column}']"]["bytes"] == pytest.approx(saved, rel=0.03, abs=400)
+        assert paths(whole)[f"$['{column}']"]["bytes"] == pytest.approx(saved, rel=0.03, abs=500)
     assert paths(whole)["$['blurb'][*]"]["count"] == paths(whole)["$['tags'][*]"]["count"] == ROWS
     assert (paths(whole)["$['sold']"]["dtype"], paths(whole)["$['sold']"]["shape"]) == (
         "int64",

@@ -123,7 +123,7 @@ def test_every_type_is_read_across_pages_and_only_read(url, server, client):
         **{f"{kind}[*]": 300 for kind in ("list", "set", "zset", "hash")},
         "stream[*-*:v]": 120,
         "hash[...]": 1,
-        'odd \\xff"\\n': 1,
+        'odd \\xff"\\x0a': 1,
     }
     assert used <= {
         *(
@@ -176,7 +176,7 @@ def test_the_password_is_never_shown(port, server, client):
     runs = [(["pickle", address], 0) for address in right]
     runs += [(["pickle", address], 3) for address in wrong]
     runs += [(["pickle", "--format", "html", right[0]], 0), (["diff", "--json", *right[:2]], 0)]
-    runs += [(["check", "--max", "size=+1%", "--baseline", wrong[0], right[0]], 3)]
+    runs += [(["check", "--max", "size=+1%", "--baseline", wrong[1], right[0]], 3)]
     for arguments, status in runs:
         done = run(*arguments, *client, status=status)
         assert "s3cr" not in done.stdout + done.stderr
@@ -192,7 +192,7 @@ def test_without_a_client_it_says_what_to_install(url, bare_python):
 def test_progress_counts_keys_on_a_terminal(url, server, folder):
     server.mset({f"k{i}": SMALL for i in range(700)})
     slow = folder / "slow-python"
-    slow.write_text(f'#!/bin/sh\n"{sys.executable}" "$@" && exec sleep 60\n')
+    slow.write_text(f'#!/bin/sh\n"{sys.executable}" "$@" && exec sleep 20\n')
     slow.chmod(0o755)
     ours, theirs = pty.openpty()
     command = [BINARY, "pickle", url, "--python", slow]

@@ -256,7 +256,7 @@ class Scan:
 
 def server_pattern(pattern: str) -> bytes:
     """One that lets through at least the keys that fit. Only `*` is special in ours."""
-    start, *rest = re.split(r"[[\\]", pattern)
+    start, *rest = re.split(r"[\[\\]", pattern)
     widened = "*" if "|" in pattern else start + "*" * bool(rest)
     return os.fsencode(widened.replace("?", "\\?"))
 
