@@ -19,7 +19,7 @@ struct hp_function_finding {
     HP_VEC(struct hp_advice) advice;
 
     bool first_of_category; /* so the category's details belong here */
-    double score;           /* what findings are ranked by; roughly a share of the total */
+    double score;           /* what findings are ranked by */
 };
 
 typedef HP_VEC(struct hp_function_finding) hp_function_findings;

@@ -5,7 +5,7 @@
 enum { MOST_IN_LIBRARIES = 3, DEEPEST_LIBRARY = 3, MAX_HOPS = 12 };
 
 /* With these parts of its caller's score, a library's function comes before it, or after it. */
-static const double CONCENTRATED = 0.3, NOTABLE = 0.12;
+static const double CONCENTRATED = 0.25, NOTABLE = 0.08;
 
 /* A library is searched when a lead's work in it is this share of the total. */
 static const double IN_LIBRARY = 0.15;

@@ -6,7 +6,7 @@
 #include "findings/wording.h"
 
 /* After the first, a finding must reach this part of its score, and this share of the total. */
-static const double WORTH_ADDING = 0.04, LEAST_SHARE = 0.05;
+static const double WORTH_ADDING = 0.02, LEAST_SHARE = 0.05;
 
 static int by_score(const void *left, const void *right) {
     const struct hp_function_finding *a = &((const struct hp_lead *)left)->finding,
@@ -92,7 +92,7 @@ static void discount_start_up(struct hp_search *search) {
     hp_weight busy = search->diagnosis->profile->total - (idle ? idle->set.cost.value : 0);
     HP_EACH (lead, search->leads)
         if (imports && lead->finding.category == imports && imports->set.cost.value < busy / 2)
-            lead->finding.score /= 2;
+            lead->finding.score /= 3;
 }
 
 static void gather_leads(struct hp_search *search) {

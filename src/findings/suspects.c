@@ -1,123 +1,36 @@
 #include "findings/suspects.h"
 
 #include "analyze/bounds/edges.h"
+#include "findings/roles.h"
 
-/* How much a function keeps of the work that is done in it, and of the suspicion that its callees
- * pass on. The values were set on real fixes: see tests/realfix. */
-struct keeping {
-    double work, suspicion;
-    bool like_library; /* what it does not keep counts as its callers' work */
-};
+enum { MAX_ROUNDS = 200 };
 
-static const struct keeping USUAL = {0.7, 0.4, false};
+/* Shares of the total that are not worth passing on, and not worth ranking. */
+static const double CRUMB = 0.0005, TRIFLE = 0.002;
 
-/* It decides how often its callee runs. */
-static const struct keeping LOOP = {0.7, 0.7, false};
+/* A neck covers this part of the largest total, and this part of its time counts as its work. */
+static const double NECK = 0.7, NECK_WORK = 0.3;
 
-/* It only hands the call on. */
-static const struct keeping RELAY = {0.7, 0.15, false};
-
-/* It is the top of the program, and would be above any cost. */
-static const struct keeping DRIVER = {0.7, 0, false};
-
-/* Its callers decide what it costs. */
-static const struct keeping HELPER = {0.25, 0.1, true};
-
-/* Building fewer objects is as likely a fix as building them faster. */
-static const struct keeping CONSTRUCTOR = {0.5, 0.15, true};
-
-/* It is a step of a copy or a pickle that somebody else began. */
-static const struct keeping HOOK = {0.01, 0, true};
-
-static const struct keeping LIBRARY = {0, 0, true};
+/* With these parts of all work, one function or one category stands out, and no neck is sought. */
+static const double FUNCTION_STANDS_OUT = 0.33, CATEGORY_STANDS_OUT = 0.2;
 
 struct amount {
     hp_weight work, suspicion;
 };
 
-static const char hooks[] =
-    "__deepcopy__|__copy__|__reduce__|__reduce_ex__|__getstate__|__setstate__";
-
-enum { MAX_ROUNDS = 200, MAX_RELAYS = 3, LOOP_CALLS = 10, SEVERAL_CALLERS = 3, MANY_OBJECTS = 100 };
-
-/* Shares of the total that are not worth passing on, and not worth ranking. */
-static const double CRUMB = 0.0005, TRIFLE = 0.002;
-
+/* Each array is by function. */
 struct ranking {
     const struct hp_work *work;
-    struct hp_suspect *suspects; /* by function */
-    struct keeping *keeping;     /* by function; zero until it is needed */
-    struct amount *waiting;      /* by function: received, and not yet passed on */
-    struct amount *kept;         /* by function */
-    hp_ids next;                 /* the functions that have some waiting */
+    struct hp_suspect *suspects;
+    const struct hp_keeping **keeping; /* NULL until it is needed */
+    struct amount *waiting;            /* received, and not yet passed on */
+    struct amount *kept;
+    hp_ids next; /* the functions that have some waiting */
 };
 
-/* Used from several places, none of which has nearly all of its time. */
-static bool is_shared(const struct hp_profile *p, hp_function_id f) {
-    const struct hp_edge *heaviest = hp_heaviest_call_of(p, f);
-    return heaviest && p->first_in[f + 1] - p->first_in[f] >= SEVERAL_CALLERS &&
-           !(p->functions.at[f].calls > p->functions.at[f].primitive_calls) &&
-           heaviest->total < hp_total_of(p, f) * 0.9;
-}
-
-/* A few of its calls take nearly all of its time, so the cost comes with their arguments. */
-static bool depends_on_arguments(const struct hp_profile *p, hp_function_id f) {
-    for (int relay = 0; relay < MAX_RELAYS; relay++) {
-        const struct hp_edge *heaviest = hp_heaviest_call_of(p, f);
-        double part = heaviest ? heaviest->calls / p->functions.at[f].primitive_calls : NAN;
-        if (part <= 0.05)
-            return heaviest->total >= hp_total_of(p, f) * 0.8;
-        if (!(part >= 0.9 && heaviest->calls <= p->functions.at[heaviest->caller].calls))
-            return false;
-        f = heaviest->caller;
-    }
-    return false;
-}
-
-/* A module's body decides what runs while it is imported. */
-static bool runs_at_import(const struct hp_work *work, hp_function_id f) {
-    const struct hp_function_cost *row =
-        work->imports ? hp_row_of(&work->imports->inside, f) : NULL;
-    return row && !hp_is_module(work->profile, f) &&
-           row->cost.value >= hp_total_of(work->profile, f) * 0.9;
-}
-
-static bool is_driver(const struct hp_work *work, hp_function_id f) {
-    const struct hp_profile *p = work->profile;
-    if (hp_is_module(p, f)) {
-        HP_EACH (module, work->placed_modules)
-            if (work->importer[*module] == f)
-                return false;
-        return true;
-    }
-    const struct hp_edge *heaviest = hp_heaviest_call_of(p, f);
-    return !(p->functions.at[f].calls > 1) && hp_share(p, hp_total_of(p, f)) > 0.5 &&
-           (!heaviest ||
-            (hp_is_module(p, heaviest->caller) && work->importer[heaviest->caller] == HP_NONE));
-}
-
-static struct keeping judge(const struct hp_work *work, hp_function_id f) {
-    const struct hp_profile *p = work->profile;
-    struct hp_str name = hp_bare_name(p, f);
-    if (hp_glob(hooks, name))
-        return HOOK;
-    if (is_shared(p, f) || depends_on_arguments(p, f) || runs_at_import(work, f))
-        return HELPER;
-    if (hp_glob("__init__|__new__", name) && p->functions.at[f].calls >= MANY_OBJECTS &&
-        work->of[f] >= hp_total_of(p, f) / 2)
-        return CONSTRUCTOR;
-    hp_calls calls = hp_calls_of(work, f);
-    bool loops = calls.len && calls.at[0].calls >= p->functions.at[f].calls * LOOP_CALLS;
-    bool relays = calls.len <= 2;
-    free(calls.at);
-    return loops ? LOOP : is_driver(work, f) ? DRIVER : relays ? RELAY : USUAL;
-}
-
-static struct keeping keeping_of(const struct ranking *r, hp_function_id f) {
-    if (!r->work->editable[f])
-        return LIBRARY;
-    if (r->keeping[f].work == 0)
-        r->keeping[f] = judge(r->work, f);
+static const struct hp_keeping *keeping_of(const struct ranking *r, hp_function_id f) {
+    if (!r->keeping[f])
+        r->keeping[f] = hp_keeping_of(r->work, f);
     return r->keeping[f];
 }
 
@@ -150,7 +63,7 @@ static void pass_to_callers(struct ranking *r, hp_function_id f, struct amount a
 
 static void take(struct ranking *r, hp_function_id f) {
     struct amount came = r->waiting[f];
-    struct keeping keeping = keeping_of(r, f);
+    struct hp_keeping keeping = *keeping_of(r, f);
     struct amount left = {came.work * (1 - keeping.work), came.suspicion * (1 - keeping.suspicion)};
     r->waiting[f] = (struct amount){0};
     r->kept[f].work += came.work - left.work;
@@ -179,6 +92,47 @@ static void leave_out_waiting(const struct hp_diagnosis *d, struct hp_suspect *s
     }
 }
 
+hp_function_id hp_smallest_above(const struct hp_work *work, hp_weight least, const char *const *passed_over) {
+    const struct hp_profile *p = work->profile;
+    hp_function_id best = HP_NONE;
+    for (hp_function_id f = 0; f < p->functions.len; f++) {
+        if (!hp_does_work(work, f) || (passed_over && passed_over[f]) || hp_kind_of(p, f) != HP_PYTHON || !(hp_total_of(p, f) >= least))
+            continue;
+        int order = best == HP_NONE ? -1 : HP_ORDER(hp_total_of(p, f), hp_total_of(p, best));
+        if (order < 0 || (order == 0 && work->of[f] > work->of[best]))
+            best = f;
+    }
+    return best;
+}
+
+hp_function_id hp_find_neck(const struct hp_work *work, const char *const *passed_over) {
+    const struct hp_profile *p = work->profile;
+    hp_weight largest = 0;
+    for (hp_function_id f = 0; f < p->functions.len; f++)
+        if (hp_does_work(work, f) && !(passed_over && passed_over[f]))
+            largest = fmax(largest, hp_total_of(p, f));
+    return hp_smallest_above(work, largest * NECK, passed_over);
+}
+
+/* Work that is spread thinly is saved by not doing it, at the last function that is above it all. */
+static void suspect_the_neck(const struct hp_diagnosis *d, struct ranking *r) {
+    const struct hp_profile *p = d->profile;
+    hp_function_id neck = hp_find_neck(r->work, NULL);
+    if (neck == HP_NONE)
+        return;
+    hp_weight all = 0, largest = 0, known = 0;
+    for (hp_function_id f = 0; f < p->functions.len; f++) {
+        all += r->suspects[f].work;
+        largest = f == neck ? largest : fmax(largest, r->suspects[f].work);
+    }
+    const struct hp_category *c;
+    for (size_t i = 0; (c = hp_known_cost_at(d, i)); i++)
+        known = c == r->work->imports ? known : fmax(known, c->set.cost.value);
+    bool imports = hp_is_module(p, neck) && r->work->imports && r->work->imports->set.cost.value >= hp_total_of(p, neck) * NECK;
+    if (imports || (largest < all * FUNCTION_STANDS_OUT && known < all * CATEGORY_STANDS_OUT && !hp_is_top_of_program(r->work, neck)))
+        send(r, neck, (struct amount){fmin(hp_total_of(p, neck), all), 0}, NECK_WORK);
+}
+
 static void spread(struct ranking *r) {
     const struct hp_profile *p = r->work->profile;
     for (hp_function_id f = 0; f < p->functions.len; f++)
@@ -193,39 +147,20 @@ static void spread(struct ranking *r) {
     }
 }
 
-static int by_score(const void *left, const void *right) {
-    const struct hp_suspect *a = left, *b = right;
-    int order = HP_ORDER(b->score, a->score);
-    return order ? order : HP_ORDER(a->function, b->function);
-}
-
 /* A caller of several separate costs is a cure for only one of them. */
-static hp_weight score_of(const struct ranking *r, hp_function_id f) {
+static hp_weight kept_by(const struct ranking *r, hp_function_id f) {
     if (r->kept[f].suspicion == 0)
         return r->kept[f].work;
     hp_calls calls = hp_calls_of(r->work, f);
-    double main_part =
-        calls.len ? fmin(calls.at[0].total / hp_total_of(r->work->profile, f), 1) : 0;
+    double main_part = calls.len ? fmin(calls.at[0].total / hp_total_of(r->work->profile, f), 1) : 0;
     free(calls.at);
     return r->kept[f].work + r->kept[f].suspicion * main_part;
 }
 
-/* The first should also cover most of the time. The others need not: they may be separate costs. */
-static void lift_the_neck(const struct ranking *r, hp_suspects *suspects) {
-    const struct hp_profile *p = r->work->profile;
-    struct hp_suspect *neck = NULL;
-    double best = 0, highest = 0;
-    HP_EACH (s, *suspects)
-        highest = fmax(highest, s->score);
-    HP_EACH (s, *suspects) {
-        double merit = s->score * fmax(hp_share(p, hp_total_of(p, s->function)), s->score);
-        if (merit > best && s->score >= highest / 2) {
-            neck = s;
-            best = merit;
-        }
-    }
-    if (neck)
-        neck->score = nextafter(highest, 2);
+static int by_score(const void *left, const void *right) {
+    const struct hp_suspect *a = left, *b = right;
+    int order = HP_ORDER(b->score, a->score);
+    return order ? order : HP_ORDER(a->function, b->function);
 }
 
 hp_suspects hp_rank_suspects(const struct hp_diagnosis *d, const struct hp_work *work) {
@@ -233,25 +168,25 @@ hp_suspects hp_rank_suspects(const struct hp_diagnosis *d, const struct hp_work 
     struct ranking r = {
         .work = work,
         .suspects = HP_NEW(struct hp_suspect, p->functions.len),
-        .keeping = HP_NEW(struct keeping, p->functions.len),
+        .keeping = HP_NEW(const struct hp_keeping *, p->functions.len),
         .waiting = HP_NEW(struct amount, p->functions.len),
         .kept = HP_NEW(struct amount, p->functions.len),
     };
     for (hp_function_id f = 0; f < p->functions.len; f++)
         r.suspects[f] = (struct hp_suspect){f, .work = work->of[f]};
     leave_out_waiting(d, r.suspects);
+    suspect_the_neck(d, &r);
     spread(&r);
     hp_suspects ranked = {0};
     for (hp_function_id f = 0; f < p->functions.len; f++) {
         struct hp_suspect suspect = r.suspects[f];
-        hp_weight score = score_of(&r, f);
-        if (!(score > p->total * TRIFLE))
+        hp_weight kept = kept_by(&r, f);
+        if (!(kept > p->total * TRIFLE))
             continue;
-        suspect.only_calls = suspect.work * keeping_of(&r, f).work < score / 2;
-        suspect.score = hp_share(p, score);
+        suspect.only_calls = suspect.work * keeping_of(&r, f)->work < kept / 2;
+        suspect.score = hp_score(p, kept, hp_total_of(p, f));
         HP_PUSH(ranked, suspect);
     }
-    lift_the_neck(&r, &ranked);
     HP_SORT(ranked, by_score);
     free(r.next.at);
     free(r.kept);

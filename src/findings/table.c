@@ -2,9 +2,6 @@
 #include "findings/sources.h"
 #include "model/rank.h"
 
-/* A neck covers this part of the largest total, and at least half of the time. */
-static const double NECK = 0.7;
-
 /* Puts these leads on the scale of those from the call graph, which keep only part of their work.
  */
 static const double KEPT = 0.7;
@@ -22,29 +19,11 @@ static bool is_candidate(const struct hp_search *search, hp_function_id f) {
     return hp_does_work(&search->work, f) && !search->diagnosis->category_of[f];
 }
 
-/* The editable function with the smallest total that is at least `least`, or HP_NONE. */
-static hp_function_id smallest_above(const struct hp_search *search, hp_weight least) {
-    const struct hp_profile *p = search->diagnosis->profile;
-    hp_function_id best = HP_NONE;
-    for (hp_function_id f = 0; f < p->functions.len; f++) {
-        if (!is_candidate(search, f) || hp_kind_of(p, f) != HP_PYTHON ||
-            !(hp_total_of(p, f) >= least))
-            continue;
-        int order = best == HP_NONE ? -1 : HP_ORDER(hp_total_of(p, f), hp_total_of(p, best));
-        if (order < 0 || (order == 0 && p->functions.at[f].self > p->functions.at[best].self))
-            best = f;
-    }
-    return best;
-}
-
 static void add_neck(struct hp_search *search) {
     const struct hp_profile *p = search->diagnosis->profile;
     const struct hp_category *idle = hp_idle_category(search->diagnosis);
-    hp_weight largest = 0;
-    for (hp_function_id f = 0; f < p->functions.len; f++)
-        largest = is_candidate(search, f) ? fmax(largest, hp_total_of(p, f)) : largest;
-    hp_function_id f = smallest_above(search, fmax(largest * NECK, p->total / 2));
-    if (f == HP_NONE || p->functions.at[f].self >= hp_total_of(p, f) / 2)
+    hp_function_id f = hp_find_neck(&search->work, search->diagnosis->category_of);
+    if (f == HP_NONE || hp_total_of(p, f) < p->total / 2 || p->functions.at[f].self >= hp_total_of(p, f) / 2)
         return;
     hp_weight busy = hp_total_of(p, f) - (idle ? idle->set.cost.value : 0);
     const struct hp_category *leading = hp_leading_category(search->diagnosis);
@@ -52,8 +31,7 @@ static void add_neck(struct hp_search *search) {
         busy = fmin(busy, leading->set.cost.value) / 2;
     HP_PUSH(search->leads,
             hp_lead_new(f, hp_cost_seen(p, hp_total_of(p, f), 0), HP_NECK,
-                        hp_share(p, busy) *
-                            (p->functions.at[f].calls >= MANY_CALLS ? REPEATED_NECK : OTHER_NECK)));
+                        hp_score(p, busy * (p->functions.at[f].calls >= MANY_CALLS ? REPEATED_NECK : OTHER_NECK), 0)));
 }
 
 void hp_leads_in_rows(struct hp_search *search) {
@@ -72,7 +50,7 @@ void hp_leads_in_rows(struct hp_search *search) {
             (hp_kind_of(p, *f) != HP_BUILTIN || search->diagnosis->category_of[*f]))
             continue;
         HP_PUSH(search->leads, hp_lead_new(*f, hp_cost_between(p, own, own, own), HP_IN_OWN_CODE,
-                                           hp_share(p, own) * KEPT));
+                                           hp_score(p, own * KEPT, own)));
         left--;
     }
     free(sorted.at);
@@ -126,7 +104,7 @@ static struct hp_lead lead_into(const struct hp_search *search, const struct hp_
         return hp_lead_new(caller->function, c->set.cost, HP_NEAR_CATEGORY, score);
     hp_function_id near = p->edges.len || c->traits->runs_modules
                               ? HP_NONE
-                              : smallest_above(search, c->set.cost.value);
+                              : hp_smallest_above(&search->work, c->set.cost.value, search->diagnosis->category_of);
     if (near != HP_NONE && hp_total_of(p, near) <= c->set.cost.value * NEAR &&
         !(hp_total_of(p, near) - p->functions.at[near].self < c->set.cost.value - 2 * p->rounding))
         return hp_lead_new(near, c->set.cost, HP_NEAR_CATEGORY, score);
@@ -145,7 +123,7 @@ void hp_leads_in_categories(struct hp_search *search) {
         hp_weight left = hp_matters(c) ? fmin(unaccounted(search, c), unowned) : 0;
         if (left < c->set.cost.value / 4 || left <= 0)
             continue;
-        struct hp_lead lead = lead_into(search, c, hp_share(p, left) * kept);
+        struct hp_lead lead = lead_into(search, c, hp_score(p, left * kept, left));
         hp_set_category(&lead, c);
         HP_PUSH(search->leads, lead);
     }
@@ -159,7 +137,7 @@ void hp_lead_in_waiting(struct hp_search *search) {
         hp_share(d->profile, origin->cost.value) < MUCH_WAITING)
         return;
     struct hp_lead lead = hp_lead_new(origin->function, origin->cost, HP_IN_CATEGORY,
-                                      fmin(hp_share(d->profile, origin->cost.value) * KEPT / 2,
+                                      fmin(hp_score(d->profile, origin->cost.value * KEPT / 2, origin->cost.value),
                                            nextafter(search->leads.at[0].finding.score, 0)));
     hp_set_category(&lead, idle);
     hp_calls calls = hp_calls_of(&search->work, origin->function);
