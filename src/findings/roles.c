@@ -27,7 +27,8 @@ static const struct hp_keeping HOOK = {0.01, 0, true};
 
 static const struct hp_keeping LIBRARY = {0, 0, true};
 
-static const char hooks[] = "__deepcopy__|__copy__|__reduce__|__reduce_ex__|__getstate__|__setstate__";
+static const char hooks[] =
+    "__deepcopy__|__copy__|__reduce__|__reduce_ex__|__getstate__|__setstate__";
 
 enum { MAX_RELAYS = 3, LOOP_CALLS = 10, SEVERAL_CALLERS = 3, MANY_OBJECTS = 100 };
 
@@ -67,10 +68,12 @@ bool hp_is_top_of_program(const struct hp_work *work, hp_function_id f) {
     if (hp_is_module(p, f))
         return true;
     return !(p->functions.at[f].calls > 1) && hp_share(p, hp_total_of(p, f)) > 0.5 &&
-           (!heaviest || (hp_is_module(p, heaviest->caller) && work->importer[heaviest->caller] == HP_NONE));
+           (!heaviest ||
+            (hp_is_module(p, heaviest->caller) && work->importer[heaviest->caller] == HP_NONE));
 }
 
-static const struct hp_keeping *judge(const struct hp_work *work, hp_function_id f, const hp_calls *calls) {
+static const struct hp_keeping *judge(const struct hp_work *work, hp_function_id f,
+                                      const hp_calls *calls) {
     const struct hp_profile *p = work->profile;
     const struct hp_edge *main = calls->len ? calls->at : NULL, *from = hp_heaviest_call_of(p, f);
     double own_calls = p->functions.at[f].calls;
@@ -83,13 +86,15 @@ static const struct hp_keeping *judge(const struct hp_work *work, hp_function_id
         return thin ? &THIN_HELPER : &HELPER;
     if (depends_on_arguments(p, f) || runs_at_import(work, f))
         return &HELPER;
-    if (hp_glob("__init__|__new__", hp_bare_name(p, f)) && own_calls >= MANY_OBJECTS && does_the_work)
+    if (hp_glob("__init__|__new__", hp_bare_name(p, f)) && own_calls >= MANY_OBJECTS &&
+        does_the_work)
         return &CONSTRUCTOR;
     if (main && main->calls >= own_calls * LOOP_CALLS)
         return &LOOP;
     if (hp_is_top_of_program(work, f))
         return &TOP;
-    if (thin && calls->len == 1 && own_calls > 0 && from && work->editable[from->caller] && !hp_is_top_of_program(work, from->caller))
+    if (thin && calls->len == 1 && own_calls > 0 && from && work->editable[from->caller] &&
+        !hp_is_top_of_program(work, from->caller))
         return &ONE_LINER;
     return calls->len <= 2 ? &RELAY : &USUAL;
 }

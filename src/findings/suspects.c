@@ -92,11 +92,13 @@ static void leave_out_waiting(const struct hp_diagnosis *d, struct hp_suspect *s
     }
 }
 
-hp_function_id hp_smallest_above(const struct hp_work *work, hp_weight least, const char *const *passed_over) {
+hp_function_id hp_smallest_above(const struct hp_work *work, hp_weight least,
+                                 const char *const *passed_over) {
     const struct hp_profile *p = work->profile;
     hp_function_id best = HP_NONE;
     for (hp_function_id f = 0; f < p->functions.len; f++) {
-        if (!hp_does_work(work, f) || (passed_over && passed_over[f]) || hp_kind_of(p, f) != HP_PYTHON || !(hp_total_of(p, f) >= least))
+        if (!hp_does_work(work, f) || (passed_over && passed_over[f]) ||
+            hp_kind_of(p, f) != HP_PYTHON || !(hp_total_of(p, f) >= least))
             continue;
         int order = best == HP_NONE ? -1 : HP_ORDER(hp_total_of(p, f), hp_total_of(p, best));
         if (order < 0 || (order == 0 && work->of[f] > work->of[best]))
@@ -114,7 +116,8 @@ hp_function_id hp_find_neck(const struct hp_work *work, const char *const *passe
     return hp_smallest_above(work, largest * NECK, passed_over);
 }
 
-/* Work that is spread thinly is saved by not doing it, at the last function that is above it all. */
+/* Work that is spread thinly is saved by not doing it, at the last function that is above it all.
+ */
 static void suspect_the_neck(const struct hp_diagnosis *d, struct ranking *r) {
     const struct hp_profile *p = d->profile;
     hp_function_id neck = hp_find_neck(r->work, NULL);
@@ -128,8 +131,10 @@ static void suspect_the_neck(const struct hp_diagnosis *d, struct ranking *r) {
     const struct hp_category *c;
     for (size_t i = 0; (c = hp_known_cost_at(d, i)); i++)
         known = c == r->work->imports ? known : fmax(known, c->set.cost.value);
-    bool imports = hp_is_module(p, neck) && r->work->imports && r->work->imports->set.cost.value >= hp_total_of(p, neck) * NECK;
-    if (imports || (largest < all * FUNCTION_STANDS_OUT && known < all * CATEGORY_STANDS_OUT && !hp_is_top_of_program(r->work, neck)))
+    bool imports = hp_is_module(p, neck) && r->work->imports &&
+                   r->work->imports->set.cost.value >= hp_total_of(p, neck) * NECK;
+    if (imports || (largest < all * FUNCTION_STANDS_OUT && known < all * CATEGORY_STANDS_OUT &&
+                    !hp_is_top_of_program(r->work, neck)))
         send(r, neck, (struct amount){fmin(hp_total_of(p, neck), all), 0}, NECK_WORK);
 }
 
@@ -152,7 +157,8 @@ static hp_weight kept_by(const struct ranking *r, hp_function_id f) {
     if (r->kept[f].suspicion == 0)
         return r->kept[f].work;
     hp_calls calls = hp_calls_of(r->work, f);
-    double main_part = calls.len ? fmin(calls.at[0].total / hp_total_of(r->work->profile, f), 1) : 0;
+    double main_part =
+        calls.len ? fmin(calls.at[0].total / hp_total_of(r->work->profile, f), 1) : 0;
     free(calls.at);
     return r->kept[f].work + r->kept[f].suspicion * main_part;
 }

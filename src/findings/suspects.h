@@ -24,7 +24,8 @@ static inline double hp_score(const struct hp_profile *p, hp_weight kept, hp_wei
 
 /* The editable Python function with the smallest total that is at least `least`, or HP_NONE.
  * `passed_over` is by function, such as a diagnosis's `category_of`, or NULL. */
-hp_function_id hp_smallest_above(const struct hp_work *work, hp_weight least, const char *const *passed_over);
+hp_function_id hp_smallest_above(const struct hp_work *work, hp_weight least,
+                                 const char *const *passed_over);
 
 /* The one with the smallest total that still covers most of what the largest does. */
 hp_function_id hp_find_neck(const struct hp_work *work, const char *const *passed_over);

@@ -23,7 +23,8 @@ static void add_neck(struct hp_search *search) {
     const struct hp_profile *p = search->diagnosis->profile;
     const struct hp_category *idle = hp_idle_category(search->diagnosis);
     hp_function_id f = hp_find_neck(&search->work, search->diagnosis->category_of);
-    if (f == HP_NONE || hp_total_of(p, f) < p->total / 2 || p->functions.at[f].self >= hp_total_of(p, f) / 2)
+    if (f == HP_NONE || hp_total_of(p, f) < p->total / 2 ||
+        p->functions.at[f].self >= hp_total_of(p, f) / 2)
         return;
     hp_weight busy = hp_total_of(p, f) - (idle ? idle->set.cost.value : 0);
     const struct hp_category *leading = hp_leading_category(search->diagnosis);
@@ -31,7 +32,10 @@ static void add_neck(struct hp_search *search) {
         busy = fmin(busy, leading->set.cost.value) / 2;
     HP_PUSH(search->leads,
             hp_lead_new(f, hp_cost_seen(p, hp_total_of(p, f), 0), HP_NECK,
-                        hp_score(p, busy * (p->functions.at[f].calls >= MANY_CALLS ? REPEATED_NECK : OTHER_NECK), 0)));
+                        hp_score(p,
+                                 busy * (p->functions.at[f].calls >= MANY_CALLS ? REPEATED_NECK
+                                                                                : OTHER_NECK),
+                                 0)));
 }
 
 void hp_leads_in_rows(struct hp_search *search) {
@@ -102,9 +106,10 @@ static struct hp_lead lead_into(const struct hp_search *search, const struct hp_
     if (caller && search->diagnosis->context.yours[caller->function] &&
         caller->cost.value >= c->set.cost.value / 2)
         return hp_lead_new(caller->function, c->set.cost, HP_NEAR_CATEGORY, score);
-    hp_function_id near = p->edges.len || c->traits->runs_modules
-                              ? HP_NONE
-                              : hp_smallest_above(&search->work, c->set.cost.value, search->diagnosis->category_of);
+    hp_function_id near =
+        p->edges.len || c->traits->runs_modules
+            ? HP_NONE
+            : hp_smallest_above(&search->work, c->set.cost.value, search->diagnosis->category_of);
     if (near != HP_NONE && hp_total_of(p, near) <= c->set.cost.value * NEAR &&
         !(hp_total_of(p, near) - p->functions.at[near].self < c->set.cost.value - 2 * p->rounding))
         return hp_lead_new(near, c->set.cost, HP_NEAR_CATEGORY, score);
@@ -136,9 +141,10 @@ void hp_lead_in_waiting(struct hp_search *search) {
     if (!origin || !search->leads.len || !d->context.yours[origin->function] ||
         hp_share(d->profile, origin->cost.value) < MUCH_WAITING)
         return;
-    struct hp_lead lead = hp_lead_new(origin->function, origin->cost, HP_IN_CATEGORY,
-                                      fmin(hp_score(d->profile, origin->cost.value * KEPT / 2, origin->cost.value),
-                                           nextafter(search->leads.at[0].finding.score, 0)));
+    struct hp_lead lead =
+        hp_lead_new(origin->function, origin->cost, HP_IN_CATEGORY,
+                    fmin(hp_score(d->profile, origin->cost.value * KEPT / 2, origin->cost.value),
+                         nextafter(search->leads.at[0].finding.score, 0)));
     hp_set_category(&lead, idle);
     hp_calls calls = hp_calls_of(&search->work, origin->function);
     HP_EACH (call, calls)

@@ -62,7 +62,21 @@ def test_a_helper_with_several_callers_passes_the_blame_to_the_costliest():
         return call(name, 0, call("clone", 0, deepcopy(cost, calls=100), calls=100), calls=100)
 
     assert names(program(uses("render", 7), uses("save", 2), uses("log", 1)))[0] == "render"
-    assert names(program(uses("render", 7)))[0] == "clone"
+
+
+def test_a_function_of_one_call_passes_the_blame_but_not_to_the_top_of_the_program():
+    wrapper = call("clone", 0, deepcopy(7, calls=100), calls=100)
+    assert names(program(call("render", 0.1, wrapper, calls=100)))[:2] == ["render", "clone"]
+    assert names(program(wrapper))[0] == "clone"
+
+
+def test_where_no_function_stands_out_the_neck_is_first():
+    def handler(*costs):
+        steps = [call(f"step{i}", cost, calls=500) for i, cost in enumerate(costs)]
+        return program(call("serve", 0, call("handle", 0, *steps, calls=500)), call("rest", 1))
+
+    assert names(handler(*[1] * 8))[0] == "handle"
+    assert names(handler(4, 2, 2))[0] == "step0"
 
 
 def test_a_cost_that_comes_with_the_arguments_is_the_callers():
@@ -124,13 +138,15 @@ def test_waiting_is_a_finding_but_never_the_first():
     assert [(row["name"], row["kind"]) for row in rows] == [("work", "hot"), ("poll", "wait")]
 
 
-def test_of_modules_that_import_one_another_the_one_that_imports_the_library_is_first():
+def test_a_module_that_needs_a_heavy_library_is_blamed_on_its_importer():
     heavy = call(
         APP + "plots.py:<module>", 0, call(IMPORT, 0, call(PACKAGES + "big.py:<module>", 8))
     )
     data = prof(call(APP + "cli.py:<module>", 1, call(IMPORT + "_unlocked", 0, heavy)))
-    first = findings(data)[0]
-    assert (first["file"], first["kind"]) == (APP + "plots.py", "import")
+    assert [(row["file"], row["kind"]) for row in findings(data)] == [
+        (APP + "cli.py", "import"),
+        (APP + "plots.py", "import"),
+    ]
 
 
 def test_a_table_sorted_by_total_has_a_neck():
