@@ -75,7 +75,8 @@ static bool can_be_the_story(const struct hp_category *inner, const struct hp_ca
 
 /* The costliest category beneath the function, or one that is most of that: the more specific. */
 static void find_category(const struct hp_diagnosis *d, const struct hp_function_set *set,
-                          hp_weight least, struct hp_lead *lead) {
+                          hp_weight at_stake, struct hp_lead *lead) {
+    hp_weight least = at_stake * EXPLAINS;
     hp_function_id f = lead->finding.at.function;
     HP_VEC(struct hp_cost) costs = {0};
     const struct hp_category *c, *best = NULL;
@@ -84,6 +85,12 @@ static void find_category(const struct hp_diagnosis *d, const struct hp_function
         bool runs_it = c->set.is_member[f] && !c->traits->runs_modules;
         bool eligible = !c->traits->idle && !runs_it && c->set.cost.value >= least / 2;
         struct hp_cost cost = eligible ? hp_time_in_category(set, c) : (struct hp_cost){0};
+        const struct hp_function_cost *nearest = hp_row_of(&c->origins, f);
+        /* It may lie beneath an editable callee, and have nothing to do with this function's work.
+         */
+        if (!lead->only_calls && cost.value > at_stake * 2 &&
+            !(nearest && nearest->cost.value >= least))
+            cost = (struct hp_cost){0};
         /* Never state what the edges do not prove. */
         HP_PUSH(costs, cost.low >= cost.value / 4 || cost.certainty == HP_ESTIMATE
                            ? cost
@@ -167,7 +174,7 @@ struct hp_lead hp_follow(const struct hp_diagnosis *d, const struct hp_work *wor
     lead.call = telling_call(work, suspect);
     hp_weight at_stake = lead.only_calls ? lead.call.total : suspect->work;
     if (lead.only_calls || at_stake - hp_own_time(work, suspect->function) >= at_stake * EXPLAINS)
-        find_category(d, &set, at_stake * EXPLAINS, &lead);
+        find_category(d, &set, at_stake, &lead);
     if (!lead.finding.category)
         explain_by_calls(d, work, suspect, &lead);
     lead.finding.at.next = lead.reason == HP_IN_OWN_CODE ? HP_NONE : lead.call.callee;

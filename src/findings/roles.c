@@ -16,7 +16,7 @@ static const struct hp_keeping TOP = {0.7, 0, false};
 /* Building fewer objects is as likely a fix as building them faster. */
 static const struct hp_keeping CONSTRUCTOR = {0.5, 0.15, true};
 
-/* It is a single call, so there is little in it to change. */
+/* It is a single call and seldom runs, so there is nothing in it to change or to cache. */
 static const struct hp_keeping ONE_LINER = {0.3, 0.15, true};
 
 /* Its callers decide what it costs. */
@@ -93,8 +93,8 @@ static const struct hp_keeping *judge(const struct hp_work *work, hp_function_id
         return &LOOP;
     if (hp_is_top_of_program(work, f))
         return &TOP;
-    if (thin && calls->len == 1 && own_calls > 0 && from && work->editable[from->caller] &&
-        !hp_is_top_of_program(work, from->caller))
+    if (thin && calls->len == 1 && own_calls < LOOP_CALLS && from && work->editable[from->caller] &&
+        !hp_is_top_of_program(work, work->holder[from->caller]))
         return &ONE_LINER;
     return calls->len <= 2 ? &RELAY : &USUAL;
 }

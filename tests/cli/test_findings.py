@@ -64,10 +64,23 @@ def test_a_helper_with_several_callers_passes_the_blame_to_the_costliest():
     assert names(program(uses("render", 7), uses("save", 2), uses("log", 1)))[0] == "render"
 
 
-def test_a_function_of_one_call_passes_the_blame_but_not_to_the_top_of_the_program():
-    wrapper = call("clone", 0, deepcopy(7, calls=100), calls=100)
-    assert names(program(call("render", 0.1, wrapper, calls=100)))[:2] == ["render", "clone"]
-    assert names(program(wrapper))[0] == "clone"
+def test_a_function_of_one_call_passes_the_blame_unless_it_runs_often_or_under_the_top():
+    def first(calls, *above):
+        wrapper = call("clone", 0, deepcopy(7, calls=calls), calls=calls)
+        return names(program(call(*above, wrapper, calls=2) if above else wrapper))[0]
+
+    assert first(2, "render", 0.1) == "render"
+    assert first(500, "render", 0.1) == "clone"
+    assert first(2) == "clone"
+
+
+def test_a_module_is_not_blamed_for_what_its_functions_do():
+    imports = call(IMPORT, 0, call(PACKAGES + "big.py:<module>", 2))
+    rows = findings(prof(call("<module>", 0, imports, call("main", 0, deepcopy(8, calls=50)))))
+    assert [(row["name"], row["kind"]) for row in rows] == [
+        ("main", "deepcopy"),
+        ("<module>", "import"),
+    ]
 
 
 def test_where_no_function_stands_out_the_neck_is_first():
