@@ -177,13 +177,14 @@ hp_frame_id hp_located_frame(struct hp_profile *p, struct hp_str name, struct hp
     return hp_add_frame(p, (struct hp_frame){.function = hp_add_function(p, key), .line = line});
 }
 
-hp_frame_id hp_defined_frame(struct hp_profile *p, struct hp_str name, struct hp_str file,
-                             uint32_t line) {
+hp_frame_id hp_function_frame(struct hp_profile *p, struct hp_str name, struct hp_str file,
+                              uint32_t defined, uint32_t executing) {
     if (hp_glob("~|<built-in>|" C_SOURCES, file) || is_object(file))
-        return hp_located_frame(p, name, file, line);
-    struct hp_function_key key = {.name = hp_add_string(p, name), .line = line, .kind = HP_PYTHON};
+        return hp_located_frame(p, name, file, executing ? executing : defined);
+    struct hp_function_key key = {hp_add_string(p, name), .line = defined, .kind = HP_PYTHON};
     key.file = hp_add_string(p, file);
-    return hp_add_frame(p, (struct hp_frame){.function = hp_add_function(p, key)});
+    return hp_add_frame(p,
+                        (struct hp_frame){.function = hp_add_function(p, key), .line = executing});
 }
 
 static hp_frame_id native_frame(struct hp_profile *p, struct hp_str label) {

@@ -18,9 +18,14 @@ hp_frame_id hp_label_frame(struct hp_profile *p, struct hp_str label);
 hp_frame_id hp_located_frame(struct hp_profile *p, struct hp_str name, struct hp_str file,
                              uint32_t line);
 
-/* The same where the line is that of the function's definition. */
-hp_frame_id hp_defined_frame(struct hp_profile *p, struct hp_str name, struct hp_str file,
-                             uint32_t line);
+/* The same with the line of the function's definition as well. Either may be 0. */
+hp_frame_id hp_function_frame(struct hp_profile *p, struct hp_str name, struct hp_str file,
+                              uint32_t defined, uint32_t executing);
+
+static inline hp_frame_id hp_defined_frame(struct hp_profile *p, struct hp_str name,
+                                           struct hp_str file, uint32_t line) {
+    return hp_function_frame(p, name, file, line, 0);
+}
 
 /* True for the forms that prose does not take by chance: all of the above but a bare symbol. */
 bool hp_is_structured_label(struct hp_str label);

@@ -93,6 +93,18 @@ def test_every_form_of_a_pyinstrument_session_has_its_times(form):
     assert not any("pyinstrument" in (row["file"] or "") for row in result["functions"])
 
 
+@pytest.mark.parametrize(("code", "share"), [("pickle.loads", 0.75), ("mine.loads", None)])
+def test_the_line_tells_whose_builtin_pyinstrument_saw(code, share, tmp_path):
+    (tmp_path / "a.py").write_text(f"def get(blob):\n    check(blob)\n    return {code}(blob)\n")
+    get, loads = f"get\0{tmp_path}/a.py\0001", "loads\0<built-in>\0000"
+    session = {"frame_records": [[[f"{get}\1l2"], 1], [[f"{get}\1l3", loads], 3]]}
+    children = [{"identifier": "[self]", "time": 1}, {"identifier": loads, "time": 3}]
+    tree = {"identifier": get, "time": 4, "attributes": {"l2": 1, "l3": 3}, "children": children}
+    for document in session, {"frame_tree": tree}:
+        shares = {row["name"]: row["share"] for row in read(json.dumps(document))["categories"]}
+        assert shares.get("unpickle") == share
+
+
 def test_a_pyinstrument_tree_can_be_deeper_than_python_recurses_and_in_any_key_order():
     node = '{"children": [%s], "function": "f", "file_path": "a.py", "line_no": 1, "time": 2.0}'
     before, after = node.split("%s")

@@ -180,18 +180,31 @@ static struct hp_profile *rebuilt(const struct restoring *s) {
     return c.into;
 }
 
+/* pyinstrument calls both pickle's and orjson's function `loads`, so the line must tell. */
+static bool lacks_module(const struct hp_profile *p, hp_function_id f) {
+    return hp_kind_of(p, f) == HP_BUILTIN && hp_glob("loads|dumps|load|dump", hp_name_of(p, f));
+}
+
+static bool needs_modules(const struct hp_profile *p) {
+    for (hp_function_id f = 0; f < p->functions.len; f++)
+        if (lacks_module(p, f) && hp_share(p, p->functions.at[f].total) >= 0.01)
+            return true;
+    return false;
+}
+
 void hp_restore_builtins(struct hp_profile **profile, const struct hp_rules *rules,
                          const hp_names *source_roots) {
     const struct hp_profile *p = *profile;
     bool by_line = p->measure.method == HP_LINES;
     if (!(by_line || (p->nodes.len > 1 && p->measure.method == HP_SAMPLED)) ||
-        !hp_hides_builtins(p))
+        !(hp_hides_builtins(p) || needs_modules(p)))
         return;
     struct restoring s = {p, .calls = HP_NEW(struct call, p->frames.len),
                           .hooked = HP_NEW(const struct hp_rule *, p->functions.len)};
     for (hp_node_id n = 1; n < p->nodes.len; n++) {
         const struct hp_node *node = &p->nodes.at[n];
-        bool lends = node->parent != HP_ROOT && is_marker(p, node->function);
+        bool lends = node->parent != HP_ROOT &&
+                     (is_marker(p, node->function) || lacks_module(p, node->function));
         s.calls[lends ? p->nodes.at[node->parent].frame : node->frame].self += node->self;
     }
     HP_EACH (row, p->rows)

@@ -10,7 +10,8 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Callable
-from math import inf, isfinite
+from itertools import chain
+from math import inf
 from operator import neg
 from typing import Any
 
@@ -21,6 +22,7 @@ from hotpickle_stack_tree import ROOT, Tree
 VIZTRACER_NAME = re.compile(r"(.*?) \((.*):(\d{1,9})\)")
 PYTORCH_NAME = re.compile(r"(.*)\((\d{1,9})\): (.*)")
 ROUNDING_MICROSECONDS = 1.0
+LATEST = 1e30
 COLLECTION = "garbage collection"  # a counter of viztracer's --log_gc, which is 1 meanwhile
 
 
@@ -41,29 +43,29 @@ class Thread:
         self.close_all()
         order = sorted(range(len(self.starts)), key=array("d", map(neg, self.ends)).__getitem__)
         order.sort(key=self.starts.__getitem__)
-        around = [(inf, root)]
-        now, cut = -inf, 0
-        for index in order:
-            start, end = self.starts[index], self.ends[index]
+        around: list[tuple[int, float]] = []
+        stack, limit = root, inf
+        now, cut, weights = -inf, 0, tree.weights
+        spans = ((self.starts[index], self.ends[index], self.frames[index]) for index in order)
+        last = max(self.ends)
+        for start, end, frame in chain(spans, [(last, last, -1)]):
             # By its middle, since rounding can start a span before its elder sibling has ended.
-            now = self.leave(tree, around, now, (start + end) / 2)
-            limit, stack = around[-1]
-            if len(around) > 1 and start > now:
-                tree.weights[stack] += (start - now) / 1e6
-            cut += max(now - start, end - limit) > ROUNDING_MICROSECONDS
-            now = max(now, start)
-            around.append((min(end, limit), tree.push(stack, self.frames[index])))
-        self.leave(tree, around, now, max(self.ends))
+            while limit <= start + (end - start) / 2:
+                if limit > now:
+                    weights[stack] += (limit - now) / 1e6
+                    now = limit
+                stack, limit = around.pop()
+            if frame < 0:
+                break
+            if now - start > ROUNDING_MICROSECONDS or end - limit > ROUNDING_MICROSECONDS:
+                cut += 1
+            if start > now:
+                weights[stack] += (start - now) / 1e6 if around else 0
+                now = start
+            around.append((stack, limit))
+            stack = tree.stacks.get((stack, frame)) or tree.push(stack, frame)
+            limit = end if end < limit else limit
         return cut
-
-    @staticmethod
-    def leave(tree: Tree, around: list[tuple[float, int]], now: float, until: float) -> float:
-        while len(around) > 1 and around[-1][0] <= until:
-            end, stack = around.pop()
-            if end > now:
-                tree.weights[stack] += (end - now) / 1e6
-                now = end
-        return now
 
 
 class Trace:
@@ -77,9 +79,9 @@ class Trace:
 
     def frame_named(self, name: str, category: object) -> int:
         if found := VIZTRACER_NAME.fullmatch(name):
-            return self.tree.frame("defined", found[1], found[2], int(found[3]))
+            return self.tree.frame("function", found[1], found[2], int(found[3]))
         if found := PYTORCH_NAME.fullmatch(name):
-            return self.tree.frame("defined", found[3], found[1], int(found[2]))
+            return self.tree.frame("function", found[3], found[1], int(found[2]))
         if name == COLLECTION:
             return self.tree.frame("builtin", "<GC>")
         return self.tree.frame("builtin" if category in ("fee", "FEE") else "label", name)
@@ -89,9 +91,8 @@ class Trace:
         if category == "py-spy":
             self.sampled = True
             place = event["args"]
-            return self.tree.frame("executing", name, place["filename"], place.get("line"))
-        if name not in self.named:
-            self.named[name] = self.frame_named(name, category)
+            return self.tree.frame("function", name, place["filename"], 0, place.get("line"))
+        self.named[name] = self.frame_named(name, category)
         return self.named[name]
 
     def take(self, events: list[Any]) -> None:
@@ -103,16 +104,17 @@ class Trace:
             if phase == "X" or phase == "B":
                 start = float(event["ts"])
                 end = start + float(event.get("dur", 0))
-                if not start <= end < inf or start == -inf:
+                if not -LATEST < start <= end < LATEST:
                     raise TypeError
                 if phase == "B":
                     thread.open.append(len(thread.starts))
-                thread.frames.append(self.frame_of(event))
+                frame = self.named.get(event["name"])
+                thread.frames.append(self.frame_of(event) if frame is None else frame)
                 thread.starts.append(start)
                 thread.ends.append(end)
             elif phase == "E" and thread.open:
                 index, end = thread.open.pop(), float(event["ts"])
-                if end < thread.starts[index] or not isfinite(end):
+                if not thread.starts[index] <= end < LATEST:
                     raise TypeError
                 thread.ends[index] = end
             elif phase == "E":

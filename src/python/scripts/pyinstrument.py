@@ -14,24 +14,60 @@ DATA_IN_PAGE = re.compile(r"(?:const sessionData|window\.profileSession) = (?=\{
 # Times are written with six decimals, so children can outweigh their parent by this much each.
 ROUNDING = 1e-6
 
-Place = tuple[str, str, int]  # a function, its file, and the line of its definition
+Place = tuple[str, str, int, int]  # a function, its file, its first line and the executing one
+
+
+def line_in(attribute: str) -> int:
+    return int(attribute[1:]) if attribute[:1] == "l" and attribute[1:].isdecimal() else 0
 
 
 def place_named(identifier: str) -> Place:
-    """Attributes, such as the class of `self`, follow \\x01."""
-    name, file, line, *_ = *identifier.partition("\x01")[0].split("\0"), "", ""
-    return name, file, int(line) if line.isdecimal() else 0
+    """Attributes follow, each after \\x01: the class of `self`, and the line as in "l12"."""
+    identity, *attributes = identifier.split("\x01")
+    name, file, line, *_ = *identity.split("\0"), "", ""
+    return (
+        name,
+        file,
+        int(line) if line.isdecimal() else 0,
+        max(map(line_in, attributes), default=0),
+    )
 
 
-def place_of(node: dict[str, Any]) -> Place:
-    if "identifier" in node:
-        return place_named(node["identifier"])
-    return node["function"], node.get("file_path") or "", node.get("line_no") or 0
+class Node:
+    """A frame of the JSON's or the page's tree, which lasts for one sample or more."""
+
+    def __init__(self, parent: int, members: dict[str, Any]) -> None:
+        self.parent = parent
+        self.seconds: float = members["time"]
+        self.children: list[Node] = []
+        self.caller = ROOT
+        if "identifier" in members:
+            self.place = place_named(members["identifier"])
+        else:
+            file, line = members.get("file_path") or "", members.get("line_no") or 0
+            self.place = members["function"], file, line, 0
+        attributes = members.get("attributes", {}).items()
+        self.lines = [(line_in(name), seconds) for name, seconds in attributes if line_in(name)]
+
+    def lines_of_children(self) -> list[int]:
+        """The page gives each line's time, but not the line of a call. Calls of a function that
+        take just as long as one line were made there."""
+        if len(self.lines) == 1:
+            return [self.lines[0][0]] * len(self.children)
+        times: dict[Place, list[float]] = {}
+        for child in self.children:
+            times.setdefault(child.place, []).append(child.seconds)
+        found = {}
+        for place, calls in times.items():
+            total, slack = sum(calls), ROUNDING * len(calls)
+            lines = [line for line, seconds in self.lines if abs(seconds - total) <= slack]
+            found[place] = lines[0] if len(lines) == 1 else 0
+        return [found[child.place] for child in self.children]
 
 
 def is_launcher(place: Place) -> bool:
     """The frames by which the `pyinstrument` command starts a program."""
-    name, file, _ = place
+    name, file, *_ = place
     file = file.replace("\\", "/")
     if file.endswith(("pyinstrument/__main__.py", "bin/pyinstrument", "runpy.py")):
         return True
@@ -46,12 +82,12 @@ class Session:
         self.pushed: dict[tuple[int, str], int] = {}
 
     def push(self, stack: int, place: Place) -> int:
-        name, file, _ = place
+        name, file, *_ = place
         if name in ("[self]", "[root]") or file == "<thread>":
             return stack
         if stack == ROOT and is_launcher(place):
             return stack
-        return self.tree.push(stack, self.tree.frame("defined" if file else "label", *place))
+        return self.tree.push(stack, self.tree.frame("function" if file else "label", *place))
 
     def read_record(self) -> None:
         identifiers, seconds = self.stream.value()
@@ -72,23 +108,18 @@ class Session:
         if self.stream.peek() == "n":
             self.stream.value()
             return
-        parents: list[int] = []
-        places: list[Place] = []
-        times: list[float] = []
-        for index, parent, node in self.stream.tree("children"):
-            missing = index + 1 - len(parents)
-            parents += [0] * missing
-            places += [("", "", 0)] * missing
-            times += [0.0] * missing
-            parents[index], places[index], times[index] = parent, place_of(node), node["time"]
-        own, slack = times[:], [ROUNDING] * len(times)
-        stacks = [self.push(ROOT, places[0])]
-        for parent, place, seconds in zip(parents[1:], places[1:], times[1:]):
-            stacks.append(self.push(stacks[parent], place))
-            own[parent] -= seconds
-            slack[parent] += ROUNDING
-        for stack, seconds, allowed in zip(stacks, own, slack):
-            self.add(stack, seconds if abs(seconds) > allowed else 0)
+        nodes: dict[int, Node] = {}
+        for number, parent, members in self.stream.tree("children"):
+            nodes[number] = Node(parent, members)
+        ordered = [nodes[number] for number in range(len(nodes))]
+        for node in ordered[1:]:
+            nodes[node.parent].children.append(node)
+        for node in ordered:
+            for child, line in zip(node.children, node.lines_of_children()):
+                child.caller = self.push(node.caller, (*node.place[:3], line))
+            own = node.seconds - sum(child.seconds for child in node.children)
+            if abs(own) > ROUNDING * (len(node.children) + 1):
+                self.add(self.push(node.caller, node.place), own)
 
     def read(self) -> None:
         stream = self.stream

@@ -9,22 +9,28 @@ from hotpickle_records import Records
 ROOT = 0
 
 
+def known_line(line: object) -> int:
+    return line if isinstance(line, int) and 0 < line < 2**32 else 0
+
+
 class Tree:
     """A frame is a number from 0, and a stack a number from ROOT. Weights are in seconds."""
 
     def __init__(self, out: Records) -> None:
         self.out = out
-        self.frames: dict[tuple[str, str, str, int], int] = {}
+        self.frames: dict[tuple[str, str, str, int, int], int] = {}
         self.stacks: dict[tuple[int, int], int] = {}
         self.weights = array("d", [0])
 
-    def frame(self, kind: str, name: object, file: object = "", line: object = 0) -> int:
-        """The kind says what the line is: `defined` or `executing`. Or the name is a sampler's
+    def frame(
+        self, kind: str, name: object, file: object = "", defined: object = 0, executing: object = 0
+    ) -> int:
+        """A `function` has a file and, if known, two lines. Otherwise the name is a sampler's
         `label`, or that of a `builtin`, or of a `group` such as a thread."""
         if not (isinstance(name, str) and isinstance(file, str)):
             raise TypeError
-        known = line if isinstance(line, int) and 0 < line < 2**32 else 0
-        return self.frames.setdefault((kind, name, file, known), len(self.frames))
+        key = kind, name, file, known_line(defined), known_line(executing)
+        return self.frames.setdefault(key, len(self.frames))
 
     def push(self, stack: int, frame: int) -> int:
         pushed = self.stacks.setdefault((stack, frame), len(self.weights))

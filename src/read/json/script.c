@@ -53,14 +53,14 @@ static bool take_profile(struct tree *t, struct hp_reply *r, struct hp_error *er
 
 static hp_frame_id take_frame(struct hp_profile *p, struct hp_reply *r) {
     struct hp_str kind = hp_reply_text(r), name = hp_reply_text(r), file = hp_reply_text(r);
-    uint32_t line = (uint32_t)hp_reply_number(r);
+    uint32_t defined = (uint32_t)hp_reply_number(r), executing = (uint32_t)hp_reply_number(r);
     if (hp_str_is(kind, "group"))
         return hp_add_group(p, name);
     if (hp_str_is(kind, "label"))
         return hp_label_frame(p, name);
     if (hp_str_is(kind, "builtin"))
         return hp_located_frame(p, name, hp_str("~"), 0);
-    return (hp_str_is(kind, "defined") ? hp_defined_frame : hp_located_frame)(p, name, file, line);
+    return hp_function_frame(p, name, file, defined, executing);
 }
 
 static bool take_stacks(struct tree *t, struct hp_reply *r, struct hp_error *err) {
