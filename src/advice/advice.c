@@ -1,8 +1,9 @@
-/* Tries each rule for advice on each category. */
+/* Tries each rule for advice on each category and topic. */
 #include "advice/advice.h"
 
 #include "advice/evidence.h"
 #include "advice/text.h"
+#include "analyze/topics.h"
 #include "rules/classify.h"
 
 /* Advising one profile. */
@@ -13,8 +14,14 @@ struct adviser {
     hp_ids explained; /* the signs of the specific advice given so far */
 };
 
+/* The categories, then the topics; NULL past the last. */
+static struct hp_category *subject_at(const struct hp_diagnosis *d, size_t index) {
+    return (struct hp_category *)hp_known_cost_at(d, index);
+}
+
 static bool is_given(const struct hp_diagnosis *d, const char *id) {
-    HP_EACH (category, d->categories)
+    const struct hp_category *category;
+    for (size_t i = 0; (category = hp_known_cost_at(d, i)); i++)
         HP_EACH (advice, category->advice)
             if (strcmp(advice->id, id) == 0)
                 return true;
@@ -73,6 +80,13 @@ static struct hp_advice advice_from(const struct adviser *a, const struct hp_adv
                               .saves = saves};
 }
 
+static bool is_about_own_package(const struct hp_diagnosis *d, const hp_ids *functions) {
+    HP_EACH (f, *functions)
+        if (hp_is_own_package(d, *f))
+            return true;
+    return false;
+}
+
 static void try_tier(struct adviser *a, struct hp_category *category, const char *tier) {
     struct hp_subject subject = {a->diagnosis, category, native_view(a, category) != NULL};
     const struct hp_advice_rule *rule;
@@ -82,6 +96,7 @@ static void try_tier(struct adviser *a, struct hp_category *category, const char
             continue;
         struct hp_evidence_found found;
         if (!hp_advice_applies(rule, &subject, &found) ||
+            (i >= a->rules->advice.len && is_about_own_package(a->diagnosis, &found.functions)) ||
             fits_better_elsewhere(rule, &subject, &found.functions)) {
             free(found.functions.at);
             continue;
@@ -150,7 +165,8 @@ static bool is_explained(const struct adviser *a, const struct hp_category *cate
 }
 
 static void give_specific_advice(struct adviser *a) {
-    HP_EACH (category, a->diagnosis->categories) {
+    struct hp_category *category;
+    for (size_t i = 0; (category = subject_at(a->diagnosis, i)); i++) {
         give_users_advice(a, category);
         /* Callers such as a schema's __init__ can cost much more than the category they enter. */
         if (hp_share(a->diagnosis->profile, category->set.cost.value) >= HP_LEAST_SAVING / 4)
@@ -162,7 +178,8 @@ static void give_general_advice(struct adviser *a) {
     struct hp_function_set explained = {0};
     if (a->explained.len)
         explained = hp_set_new(a->diagnosis->profile, &a->explained);
-    HP_EACH (category, a->diagnosis->categories) {
+    struct hp_category *category;
+    for (size_t i = 0; (category = subject_at(a->diagnosis, i)); i++) {
         if (!hp_is_worth_advice(a->diagnosis->profile, category->set.cost) ||
             is_explained(a, category, &explained))
             continue;

@@ -4,7 +4,7 @@
 
 #include "analyze/analysis.h"
 
-/* Fills the advice of every category of every diagnosis, once all else is in place. */
+/* Fills the advice of every category and topic of every diagnosis, once all else is in place. */
 void hp_advise(struct hp_analysis *analysis, const struct hp_rules *rules);
 
 #endif

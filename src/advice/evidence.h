@@ -4,13 +4,6 @@
 
 #include "advice/rule.h"
 
-/* What a rule's patterns found. */
-struct hp_evidence_found {
-    hp_ids functions;     /* its signs or callers */
-    struct hp_cost saves; /* the most that the change can save */
-    double shown_calls;   /* of the functions that it `shows`; NAN where they were not counted */
-};
-
 /* Whether the profile has all the evidence that the rule asks for, and the change can save enough
  * to matter. The caller frees `found->functions.at` either way. */
 bool hp_advice_applies(const struct hp_advice_rule *rule, const struct hp_subject *subject,
@@ -22,8 +15,5 @@ bool hp_advice_applies(const struct hp_advice_rule *rule, const struct hp_subjec
 static inline bool hp_is_worth_advice(const struct hp_profile *p, struct hp_cost cost) {
     return hp_share(p, cost.value) >= HP_LEAST_SAVING;
 }
-
-/* Whether `when` may have this line. */
-bool hp_is_advice_test(struct hp_str line);
 
 #endif

@@ -1,5 +1,7 @@
 #include "advice/imports.h"
 
+#include "advice/editable.h"
+#include "advice/import_log.h"
 #include "analyze/source/files.h"
 #include "analyze/source/modules.h"
 #include "model/path.h"
@@ -9,6 +11,7 @@ enum { MODULES_CONSIDERED = 100, PACKAGES_NAMED = 3 };
 
 /* A package is not worth naming below this part of all importing. */
 #define LEAST_PACKAGE_PART 0.1
+#define SPANNING_PART 0.8
 
 /* Where nothing shows who imported what: deferring the second of a pair alone saves nothing. */
 static const char *const dependencies[][2] = {
@@ -27,65 +30,96 @@ static const char *const dependencies[][2] = {
     {"torch", "numpy"},
 };
 
-static bool is_users(const struct hp_profile *p, hp_function_id f) {
-    return hp_path_place(hp_file_of(p, f)).owner == HP_OWNER_USER;
-}
-
+/* pytest keeps its code in _pytest. */
 static bool is_in(const struct hp_profile *p, hp_function_id f, const char *package) {
     if (!strstr(hp_file_of(p, f).at, package))
         return false;
     struct hp_str path = hp_path_place(hp_file_of(p, f)).relative;
+    hp_str_skip(&path, package[0] == '_' ? "" : "_");
     return hp_str_skip(&path, package) && hp_glob("/*|\\*|.py", path);
 }
 
-/* A package that the run goes on to use would only be imported later. */
-static bool is_used(const struct hp_profile *p, const char *package) {
+/* A package that the run goes on to use, or that runs the program, would only be imported later. */
+static bool is_used(const struct hp_diagnosis *d, const char *package) {
+    const struct hp_profile *p = d->profile;
     for (hp_function_id f = 0; f < p->functions.len; f++) {
-        /* Most callers are other packages, which this test rules out cheaply. */
-        if (hp_kind_of(p, f) != HP_PYTHON || strstr(hp_file_of(p, f).at, "site-packages"))
+        if (hp_is_module(p, f) && hp_str_ends(hp_file_of(p, f), "__main__.py") &&
+            is_in(p, f, package))
+            return true;
+        if (!d->context.yours[f])
             continue;
         HP_EACH_CALLEE (edge, p, f)
-            if (!hp_is_module(p, edge->callee) && is_in(p, edge->callee, package) && is_users(p, f))
+            if (!hp_is_module(p, edge->callee) &&
+                (is_in(p, edge->callee, package) ||
+                 (hp_kind_of(p, edge->callee) == HP_BUILTIN &&
+                  strstr(hp_name_of(p, edge->callee).at, package))))
+                return true;
+        HP_EACH_CALLER (edge, p, f)
+            if (!hp_is_module(p, f) && is_in(p, edge->caller, package))
                 return true;
     }
     return false;
 }
 
-static bool stacks_show_users_import(const struct hp_profile *p, hp_function_id module) {
-    HP_EACH (node, p->nodes) {
-        if (node->function != module)
-            continue;
-        hp_node_id above = node->parent;
-        while (above != HP_ROOT && !hp_is_module(p, p->nodes.at[above].function))
-            above = p->nodes.at[above].parent;
-        if (above == HP_ROOT || is_users(p, p->nodes.at[above].function))
-            return true;
-    }
-    return false;
-}
-
-static bool source_imports(struct hp_str source, const char *package) {
-    while (source.len) {
-        struct hp_str line = hp_str_field(&source, '\n'), keyword = hp_str_word(&line);
-        while (line.len && hp_glob("import|from", keyword)) {
-            struct hp_str item = hp_str_field(&line, ','), name = hp_str_word(&item);
-            if (hp_str_is(hp_str_field(&name, '.'), package))
-                return true;
+static void add(hp_packages *packages, struct hp_str name, hp_weight weight, bool can_defer) {
+    HP_EACH (package, *packages) {
+        if (hp_str_is(name, package->name)) {
+            package->can_defer = weight > package->weight ? can_defer : package->can_defer;
+            package->weight += weight;
+            return;
         }
     }
+    HP_PUSH(*packages, {hp_str_copy(name), weight, can_defer});
+}
+
+/* Empty unless it is the body of a library's module. */
+static struct hp_str package_of(const struct hp_diagnosis *d, hp_function_id f) {
+    if (!hp_is_module(d->profile, f) || d->context.yours[f])
+        return hp_str("");
+    struct hp_place place = hp_path_place(hp_file_of(d->profile, f));
+    bool named = (place.owner == HP_OWNER_PACKAGE || place.owner == HP_OWNER_STDLIB) &&
+                 place.relative.at[0] != '<' && !hp_str_ends(place.relative, "__main__.py");
+    return hp_str_head(place.relative, named ? strcspn(place.relative.at, "/\\.") : 0);
+}
+
+static bool imported_by_users_module(const struct hp_diagnosis *d,
+                                     const struct hp_category *imports, hp_node_id n) {
+    const struct hp_profile *p = d->profile;
+    while ((n = p->nodes.at[n].parent) != HP_ROOT) {
+        hp_function_id f = p->nodes.at[n].function;
+        if (hp_kind_of(p, f) == HP_PYTHON && (hp_is_module(p, f) || !imports->set.is_member[f]))
+            return hp_is_module(p, f) && hp_is_editable(d, f);
+    }
     return false;
 }
 
-/* The importing file, when it is on disk and no other module of the user's is heavy. */
-static bool read_only_importer(const struct hp_subject *subject, const hp_modules *heavy,
-                               hp_buffer *source) {
-    const hp_function_costs *origins = &subject->category->origins;
-    if (!origins->len || !origins->at[0].site)
-        return false;
-    HP_EACH (module, *heavy)
-        if (module->name[0] == '.' && module->function != origins->at[0].function)
-            return false;
-    return hp_read_python_source(origins->at[0].site->path, source);
+static void find_in_stacks(const struct hp_diagnosis *d, const struct hp_category *imports,
+                           hp_packages *found) {
+    const struct hp_node *nodes = d->profile->nodes.at;
+    HP_EACH (entry, imports->set.entries) {
+        for (hp_node_id n = *entry; n < nodes[*entry].end;) {
+            struct hp_str package = package_of(d, nodes[n].function);
+            if (package.len)
+                add(found, package, nodes[n].total, imported_by_users_module(d, imports, n));
+            n = package.len ? nodes[n].end : n + 1;
+        }
+    }
+}
+
+/* An import that is indented may be in a function, so it does not count. */
+static bool imports_at_top(struct hp_str source, struct hp_str package) {
+    while (source.len) {
+        struct hp_str line = hp_str_field(&source, '\n');
+        if (!hp_str_skip(&line, "import ") && !hp_str_skip(&line, "from "))
+            continue;
+        bool is_from = hp_str_has(line, " import ");
+        do {
+            struct hp_str item = hp_str_field(&line, ','), name = hp_str_word(&item);
+            if (hp_str_same(hp_str_field(&name, '.'), package))
+                return true;
+        } while (line.len && !is_from);
+    }
+    return false;
 }
 
 static bool comes_with(const struct hp_interner *heavier, struct hp_str package) {
@@ -96,51 +130,90 @@ static bool comes_with(const struct hp_interner *heavier, struct hp_str package)
     return false;
 }
 
-/* With -X importtime, each frame is a module, and the outermost are the program's own imports. */
-static hp_packages outermost_imports(const struct hp_profile *p) {
-    hp_packages names = {0};
-    for (hp_weight below = INFINITY; names.len < PACKAGES_NAMED;) {
-        const struct hp_node *best = NULL;
-        HP_EACH_CHILD (n, p, HP_ROOT)
-            if (p->nodes.at[n].total < below && (!best || p->nodes.at[n].total > best->total))
-                best = &p->nodes.at[n];
-        if (!best || best->total < LEAST_PACKAGE_PART * p->total)
-            break;
-        if (!hp_glob("site|encodings", hp_name_of(p, best->function)))
-            HP_PUSH(names, hp_str_copy(hp_name_of(p, best->function)));
-        below = best->total;
-    }
-    return names;
+/* The user's importing files that are on disk, end to end. */
+static hp_buffer read_importers(const struct hp_category *imports) {
+    hp_buffer all = {0}, one = {0};
+    HP_EACH (origin, imports->origins)
+        if (origin->site && hp_read_python_source(origin->site->path, &one))
+            hp_buffer_printf(&all, "%s\n", one.at);
+    free(one.at);
+    return all;
 }
 
-hp_packages hp_packages_to_defer(const struct hp_subject *subject) {
-    const struct hp_profile *p = subject->diagnosis->profile;
-    if (p->measure.method == HP_IMPORTS)
-        return outermost_imports(p);
-    hp_modules heavy = hp_heaviest_modules(
-        p, LEAST_PACKAGE_PART * subject->category->set.cost.value, MODULES_CONSIDERED);
-    hp_buffer source = {0};
-    bool has_stacks = hp_evidence(p)->has_stacks;
-    bool has_source = !has_stacks && read_only_importer(subject, &heavy, &source);
+/* Edges do not say which module imports which. Without source, a package is taken to be the user's
+ * import only if a module of theirs spans nearly all importing. */
+static void find_in_rows(const struct hp_diagnosis *d, const struct hp_category *imports,
+                         hp_packages *found) {
+    hp_weight whole = imports->set.cost.value;
+    hp_modules heavy =
+        hp_heaviest_modules(d->profile, LEAST_PACKAGE_PART * whole, MODULES_CONSIDERED);
+    hp_buffer source = read_importers(imports);
     struct hp_interner seen = {0};
-    hp_packages names = {0};
+    bool spanned = false, deferred = hp_imports_are_deferred(d, imports);
     HP_EACH (module, heavy) {
-        struct hp_str package = hp_str_head(hp_str(module->name), strcspn(module->name, "."));
-        if (names.len == PACKAGES_NAMED || !package.len || hp_interned(&seen, package) != HP_NONE)
+        spanned |= d->context.yours[module->function] && module->total >= SPANNING_PART * whole;
+        struct hp_str package = package_of(d, module->function);
+        if (!package.len || hp_interned(&seen, package) != HP_NONE)
             continue;
-        char *name = hp_str_copy(package);
-        bool standard = hp_path_place(hp_file_of(p, module->function)).owner == HP_OWNER_STDLIB;
-        bool direct = has_stacks   ? stacks_show_users_import(p, module->function)
-                      : has_source ? source_imports(hp_buffer_str(&source), name)
-                                   : !comes_with(&seen, package) && !(standard && seen.strings.len);
+        bool standard =
+            hp_path_place(hp_file_of(d->profile, module->function)).owner == HP_OWNER_STDLIB;
+        bool nested = comes_with(&seen, package) || (standard && seen.strings.len);
+        bool direct = source.len ? imports_at_top(hp_buffer_str(&source), package)
+                                 : spanned && !deferred && !strchr(module->name, '.');
         hp_intern(&seen, package);
-        if (direct && !is_used(p, name))
-            HP_PUSH(names, name);
-        else
-            free(name);
+        if (!nested)
+            add(found, package, module->total, direct);
     }
     hp_interner_free(&seen);
     free(source.at);
     hp_modules_free(&heavy);
-    return names;
+}
+
+/* A log does not show what the run goes on to use. */
+static void find_in_log(const struct hp_profile *p, hp_packages *found) {
+    hp_ids nodes = hp_programs_imports(p);
+    HP_EACH (n, nodes)
+        add(found, hp_logged_package(p, *n), p->nodes.at[*n].total, true);
+    free(nodes.at);
+}
+
+static int heavier_first(const void *left, const void *right) {
+    const struct hp_package *a = left, *b = right;
+    return a->weight != b->weight ? HP_ORDER(b->weight, a->weight) : strcmp(a->name, b->name);
+}
+
+hp_packages hp_heavy_packages(const struct hp_diagnosis *d) {
+    const struct hp_category *imports = NULL;
+    HP_EACH (category, d->categories)
+        imports = !imports && category->traits->runs_modules ? category : imports;
+    hp_packages found = {0};
+    if (!imports)
+        return found;
+    if (d->profile->measure.method == HP_IMPORTS)
+        find_in_log(d->profile, &found);
+    else if (hp_evidence(d->profile)->has_stacks)
+        find_in_stacks(d, imports, &found);
+    else
+        find_in_rows(d, imports, &found);
+    HP_SORT(found, heavier_first);
+    while (found.len > PACKAGES_NAMED ||
+           (found.len &&
+            found.at[found.len - 1].weight < LEAST_PACKAGE_PART * imports->set.cost.value))
+        free(found.at[--found.len].name);
+    HP_EACH (package, found)
+        package->can_defer = package->can_defer && !is_used(d, package->name);
+    return found;
+}
+
+void hp_packages_free(hp_packages *packages) {
+    HP_EACH (package, *packages)
+        free(package->name);
+    free(packages->at);
+}
+
+bool hp_imports_are_deferred(const struct hp_diagnosis *d, const struct hp_category *imports) {
+    const struct hp_function_cost *origin = imports->origins.at;
+    return imports->origins.len && d->context.yours[origin->function] &&
+           !hp_is_module(d->profile, origin->function) &&
+           origin->cost.value >= imports->set.cost.value / 2;
 }

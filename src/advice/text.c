@@ -1,59 +1,39 @@
 #include "advice/text.h"
 
+#include "advice/conditions.h"
 #include "advice/imports.h"
-#include "model/path.h"
 
-enum { MAX_NAME_BYTES = 48 };
-
-static void add_function(hp_buffer *out, const struct hp_subject *subject, const char *word,
-                         const hp_function_costs *rows) {
-    const struct hp_profile *p = subject->diagnosis->profile;
-    struct hp_str name = hp_str("");
-    if (hp_named(rows, HP_CAUSE) && hp_kind_of(p, rows->at[0].function) == HP_PYTHON) {
-        name = hp_bare_name(p, rows->at[0].function);
-        if (hp_str_starts(name, "<"))
-            name = hp_path_base(hp_file_of(p, rows->at[0].function));
-    }
-    if (name.len && name.len <= MAX_NAME_BYTES)
-        hp_buffer_printf(out, " %s %.*s", word, HP_STR_ARG(name));
-}
-
-static void add_times(hp_buffer *out, double calls) {
-    if (!(calls >= 2 && calls < 1e15)) {
-        hp_buffer_add(out, hp_str("over and over"));
-        return;
-    }
-    char *digits = hp_format("%.0f", calls);
-    for (size_t left = strlen(digits), at = 0; left; left--, at++)
-        hp_buffer_printf(out, "%s%c", at && left % 3 == 0 ? "," : "", digits[at]);
-    hp_buffer_add(out, hp_str(" times"));
-    free(digits);
-}
+enum { MAX_NAME_BYTES = 32 };
 
 /* "pandas and boto3" */
 static void add_packages(hp_buffer *out, const struct hp_subject *subject) {
-    hp_packages names = hp_packages_to_defer(subject);
-    for (size_t i = 0; i < names.len; i++) {
-        const char *joint = i == 0 ? "" : i + 1 < names.len ? ", " : " and ";
-        hp_buffer_printf(out, "%s%.*s", joint, MAX_NAME_BYTES, names.at[i]);
-        free(names.at[i]);
+    hp_packages packages = hp_heavy_packages(subject->diagnosis);
+    size_t left = 0, start = out->len;
+    HP_EACH (package, packages)
+        left += package->can_defer;
+    HP_EACH (package, packages) {
+        if (!package->can_defer)
+            continue;
+        const char *joint = out->len == start ? "" : left > 1 ? ", " : " and ";
+        hp_buffer_printf(out, "%s%.*s", joint, MAX_NAME_BYTES, package->name);
+        left--;
     }
-    if (!names.len)
-        hp_buffer_add(out, hp_str("rarely used packages (python -X importtime ranks them)"));
-    free(names.at);
+    if (out->len == start)
+        hp_buffer_add(out, hp_str("rarely used packages"));
+    hp_packages_free(&packages);
+}
+
+static const char *argument_of(const struct hp_subject *subject) {
+    const struct hp_function_cost *call = hp_main_call(subject);
+    const char *argument = call ? call->site->argument : "";
+    return argument[0] && strlen(argument) <= MAX_NAME_BYTES ? argument : "value";
 }
 
 char *hp_advice_text(const struct hp_subject *subject, const char *text) {
     hp_buffer out = {0};
     for (struct hp_str rest = hp_str(text); rest.len;) {
-        if (hp_str_skip(&rest, "{in origin}")) {
-            add_function(&out, subject, "in", &subject->category->origins);
-        } else if (hp_str_skip(&rest, "{of origin}")) {
-            add_function(&out, subject, "of", &subject->category->origins);
-        } else if (hp_str_skip(&rest, "{in blame}")) {
-            add_function(&out, subject, "in", &subject->category->blame);
-        } else if (hp_str_skip(&rest, "{times}")) {
-            add_times(&out, subject->category->outer_calls);
+        if (hp_str_skip(&rest, "{argument}")) {
+            hp_buffer_add(&out, hp_str(argument_of(subject)));
         } else if (hp_str_skip(&rest, "{packages}")) {
             add_packages(&out, subject);
         } else {

@@ -85,9 +85,11 @@ struct hp_advice_rule {
     struct hp_patterns signs, callers, beneath;
 
     struct hp_patterns shows;         /* each must take a telling part of the category */
+    struct hp_patterns often;         /* must be called about as often as the category */
+    struct hp_patterns through;       /* may stand between the user's code and the signs */
     struct hp_patterns needs, unless; /* must, and must not, cost half as much as it saves */
     struct hp_patterns absent;        /* must not be in the profile at all */
-    const char *when;                 /* tests of advice/evidence.c, one to a line; or NULL */
+    const char *when;                 /* tests of advice/conditions.c, one to a line; or NULL */
 
     const char *text;     /* advice/text.c fills its placeholders */
     const char *avoid;    /* follows "Don't do this" */

@@ -88,7 +88,12 @@ def categories_by(rules, examples):
 
 
 def advice_in(result):
-    return [row for category in result["profiles"][0]["categories"] for row in category["advice"]]
+    """That of the categories, then that of topics, which only findings show."""
+    profile = result["profiles"][0]
+    rows = [row for category in profile["categories"] for row in category["advice"]]
+    known = {row["id"] for row in rows}
+    shown = [row for finding in profile["findings"] for row in finding["advice"]]
+    return rows + [row for row in shown if row["id"] not in known]
 
 
 def ids_in(result):

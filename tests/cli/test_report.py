@@ -172,7 +172,7 @@ def test_asdict_does_not_take_the_advice_of_an_unrelated_copy():
     )
     advice = {row["name"]: row["advice"] for row in profile("-", input=stacks)["categories"]}
     assert "asdict" in advice["serialize"][0]["text"]
-    assert "settings" in advice["deepcopy"][0]["text"]
+    assert advice["deepcopy"][0]["id"] == "copy-by-pickle"
 
 
 def test_a_script_that_imports_nothing_is_not_blamed_for_start_up(tmp_path):

@@ -62,8 +62,8 @@ def test_advice_is_given_for_its_examples_and_not_for_its_look_alikes(name):
         (advice,) = (row for row in advice_in(report(example)) if row["id"] == known_as)
         assert advice["text"].startswith(start)
         assert len(advice["text"]) <= 180
-        assert not re.search(r"\{(in |of )?[a-z]+\}", advice["text"])
-        assert re.match("(if|for|with|without|where) ", advice["unsafe"])
+        assert not re.search(r"\{[a-z]+\}", advice["text"])
+        assert re.match("(if|for|with|without|under) ", advice["unsafe"])
     assert [
         other for other in lines(table, "look-alike") if known_as in ids_in(report(other))
     ] == []

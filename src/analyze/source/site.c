@@ -128,6 +128,8 @@ static bool take_site(void *context, struct hp_reply *r, struct hp_error *err) {
     site->others = found->calls ? found->calls - 1 : 0;
     site->changed = hp_reply_flag(r);
     site->code = hp_str_copy(hp_reply_text(r));
+    site->facts = hp_str_copy(hp_reply_text(r));
+    site->argument = hp_str_copy(hp_reply_text(r));
     return true;
 }
 
@@ -189,6 +191,8 @@ void hp_site_free(struct hp_site *site) {
         return;
     free(site->path);
     free(site->code);
+    free(site->facts);
+    free(site->argument);
     free(site);
 }
 

@@ -1,6 +1,6 @@
 #include "cli/config/rule.h"
 
-#include "advice/evidence.h"
+#include "advice/conditions.h"
 #include "rules/classify.h"
 
 #define RULE(field)                                                                                \
@@ -48,6 +48,8 @@ static const struct {
     ADVICE(callers),
     ADVICE(beneath),
     ADVICE(shows),
+    ADVICE(often),
+    ADVICE(through),
     ADVICE(needs),
     ADVICE(unless),
     ADVICE(absent),

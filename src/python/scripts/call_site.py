@@ -6,6 +6,8 @@ It runs during every report, so it imports only what is built in, and parses onl
 import _ast
 import _warnings
 
+from hotpickle_call_facts import describe
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -33,6 +35,10 @@ IMPLICIT_CALLS = {
 }
 MAX_PARSES = 40  # for one function, however often its end is mistaken
 MAX_NAMESAKES = 8
+
+# A call into these files is worth parsing the caller's whole file for. Callee.homes spells them so.
+STUDIED = ("copy.py", "re/init.py", "re.py", "regex/main.py", "regex/regex.py")
+MAX_STUDIED_BYTES = 150_000
 ENOUGH_SAMPLES = 20  # to rule a line out
 LEAST_FRACTION = 0.2  # of the heaviest line's samples, for another line to count
 
@@ -262,6 +268,21 @@ def weigh(calls: "list[int]", seen: "list[tuple[int, int, int]]", body: range) -
     return [line for line in ranked if samples[line] >= samples[ranked[0]] * LEAST_FRACTION]
 
 
+def facts_at(source: Source, definition: int, line: int, callee: Callee) -> "tuple[str, str]":
+    """Words about the call on that line, and its first argument."""
+    lines, tree = source.body(definition)
+    nodes = walk(tree) if hasattr(tree, "body") else ()
+    looped = any(
+        depth and getattr(node, "lineno", 0) + lines.start - 2 == line for node, depth in nodes
+    )
+    facts, argument = ["in-loop"] if looped else [], ""
+    names = [name for name, home in callee.homes.items() if home in STUDIED]
+    if names and len(source.text) < MAX_STUDIED_BYTES:
+        more, argument = describe(source.text, line, names)
+        facts += more
+    return " ".join(facts), argument
+
+
 def find(
     out: "Records",
     data: bytes,
@@ -274,7 +295,8 @@ def find(
     **about_callee: "Any",
 ) -> None:
     """Adds a `site`, unless the file lacks the function: the line, how many lines could be the
-    call, whether the file has changed, and the code. With no such line, it is the definition's.
+    call, whether the file has changed, the code, and facts_at. With no such line, it is the
+    definition's.
 
     The caller is `name`, defined at line `first` and seen at line `executing`; 0 is unknown.
     `neighbours` are other functions of the file, each with its line. `seen` has lines that a
@@ -305,4 +327,6 @@ def find(
     if nameless:
         calls = [min((at for at in calls if 0 <= at - recorded < 10), default=recorded)]
     line = calls[0] if calls else definitions[0] or 1
-    out.add("site", line, len(calls), changed, source.lines[line].strip()[:300])
+    sure = len(calls) == 1 and (not changed or len(definitions) == 1)
+    facts = facts_at(source, definitions[0], line, callee) if sure else ("", "")
+    out.add("site", line, len(calls), changed, source.lines[line].strip()[:300], *facts)

@@ -195,6 +195,8 @@ KEYS: dict[str, dict[str, Callable[[str], Value]]] = {
         "callers": patterns,
         "beneath": patterns,
         "shows": patterns,
+        "often": patterns,
+        "through": patterns,
         "needs": patterns,
         "unless": patterns,
         "absent": patterns,
