@@ -1,13 +1,15 @@
 """The HTML report, used in a real browser."""
 
-import html
+import os
 import pickle
 import re
 
 import pytest
 from browser import CHROMIUM, chromium
-from command import PROGRAMS, RECORDINGS, named, profile, run, run_json
+from command import BINARY, PROGRAMS, RECORDINGS, named, profile, run, run_json
 from subjects import AWKWARD_NAMES, EDGES, JOINED, STACKS, TABLE, write_pickle, write_prof
+
+import hotpickle
 
 pytest.importorskip("playwright")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not installed")
@@ -245,18 +247,24 @@ def test_nothing_overflows_a_phone(show, tab, arguments):
     assert show(*arguments).evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_it_works_in_a_sandboxed_frame(tab):
-    source = html.escape(run(*EDGES, "--format", "html").stdout)
-    tab.set_content(f'<iframe sandbox="allow-scripts" width=900 height=700 srcdoc="{source}">')
+def test_in_a_notebook_it_replaces_the_plain_html_and_follows_the_theme(tab, monkeypatch):
+    monkeypatch.setenv("HOTPICKLE", os.path.abspath(BINARY))
+    output = hotpickle.report(*EDGES)._repr_html_()
+    tab.set_content(f'<body data-jp-theme-light="false">{output}</body>')
     frame = tab.frame_locator("iframe")
+    tab.locator(".hotpickle h3").wait_for(state="hidden")
+    frame.locator("html[data-theme=dark]").wait_for()
+    tab.evaluate("document.body.dataset.jpThemeLight = 'true'")
+    frame.locator("html[data-theme=light]").wait_for()
+    steps = tab.evaluate("history.length")
     boxes(frame, "deepcopy").click()
-    assert selected(frame) == "deepcopy"
+    assert selected(frame) == "deepcopy" and tab.evaluate("history.length") == steps
 
 
 def test_without_scripts_the_verdict_and_findings_still_show(browser):
     page, report = browser.new_page(java_script_enabled=False), profile(*EDGES)
     page.set_content(run(*EDGES, "--format", "html").stdout)
     assert page.locator("h3").inner_text() == plain(report["verdict"])
-    headlines = [plain(finding["headline"]) for finding in report["findings"][1:3]]
-    assert page.locator("h4").all_inner_texts() == headlines
+    headlines = [f"{n}: {plain(row['headline'])}" for n, row in enumerate(report["findings"], 1)]
+    assert page.locator("h4").all_inner_texts() == headlines[1:3]
     page.close()

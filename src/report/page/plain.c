@@ -43,8 +43,10 @@ static void write_details(FILE *out, const struct hp_profile *p,
 void hp_page_plain(FILE *out, const char *verdict, const struct hp_diagnosis *d) {
     write_prose(out, "h3", verdict);
     for (size_t i = 0; d && i < d->findings.len && i < FINDINGS; i++) {
-        if (i) /* the first one's headline is the verdict */
-            write_prose(out, "h4", d->findings.at[i].headline);
+        char *heading = hp_format("%zu: %s", i + 1, d->findings.at[i].headline);
+        if (i) /* the first one's is the verdict */
+            write_prose(out, "h4", heading);
+        free(heading);
         write_details(out, d->profile, &d->findings.at[i]);
     }
 }

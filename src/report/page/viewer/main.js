@@ -20,9 +20,14 @@ function themeButton() {
 
 /** A notebook is told that the page has started, and answers with its theme. */
 function followNotebookTheme() {
+  let told = ""; // a repeat must not undo the reader's own switch
   addEventListener("message", ({ source, data }) => {
-    if (source === window.parent && ["light", "dark"].includes(data?.theme)) {
-      document.documentElement.dataset.theme = data.theme;
+    if (
+      source === window.parent &&
+      ["light", "dark"].includes(data?.theme) &&
+      data.theme !== told
+    ) {
+      document.documentElement.dataset.theme = told = data.theme;
     }
   });
   window.parent.postMessage({ hotpickle: "started" }, "*");
