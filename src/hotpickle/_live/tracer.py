@@ -11,7 +11,6 @@ import _thread
 import operator
 import sys
 from contextlib import suppress
-from types import SimpleNamespace
 from typing import Any, ClassVar
 
 MONITORING: Any = getattr(sys, "monitoring", None)
@@ -76,15 +75,16 @@ class _Attached(Tracer):
         return 0.0
 
 
-class _Listening(_thread._local):
-    # A builtin that takes any arguments and does next to nothing.
-    callbacks = SimpleNamespace(**dict.fromkeys(CALLBACKS, "".format))
+class _Route(_thread._local):
+    """Takes one kind of event to the calling thread's `callback`. The way is made of C objects,
+    and as few as possible, since all of it adds to each recorded call."""
+
+    callback = "".format  # a builtin that takes any arguments, and does next to nothing
+    __call__ = property(operator.attrgetter("callback"))
 
 
 class _Routed(Tracer):
-    """The way from an event to its profiler is made of C objects, which add little overhead."""
-
-    listening = _Listening()
+    routes: ClassVar = {event: _Route() for event in CALLBACKS}
     users: ClassVar[set[Tracer]] = set()
     tool = 0
 
@@ -93,7 +93,8 @@ class _Routed(Tracer):
         if not self.users:
             self._take_tool()
         self.users.add(self)
-        self.slots = vars(self.listening)  # this thread's, which others can reach only this way
+        # This thread's own attributes, which another thread can reach only this way.
+        self.slots = {event: vars(route) for event, route in self.routes.items()}
 
     @classmethod
     def _take_tool(cls) -> None:
@@ -104,17 +105,18 @@ class _Routed(Tracer):
         MONITORING.use_tool_id(cls.tool, "hotpickle")
         events = {name: getattr(MONITORING.events, name) for name in CALLBACKS}
         for name, event in events.items():
-            forward = property(operator.attrgetter(f"listening.callbacks.{name}"))
-            route = type("Route", (), {"listening": cls.listening, "__call__": forward})
-            MONITORING.register_callback(cls.tool, event, route())
+            MONITORING.register_callback(cls.tool, event, cls.routes[name])
         MONITORING.set_events(cls.tool, sum(events.values()))
 
     def start(self) -> None:
-        methods = {name: getattr(self.profiler, method) for name, method in CALLBACKS.items()}
-        self.listening.callbacks = SimpleNamespace(**methods)
+        # Nothing here calls or returns, so no event comes while only some callbacks are in place.
+        for event, method in [
+            (name, getattr(self.profiler, CALLBACKS[name])) for name in CALLBACKS
+        ]:
+            self.slots[event]["callback"] = method
 
     def stop(self) -> list[Any]:
-        self.slots.pop("callbacks", None)
+        list(map(dict.clear, self.slots.values()))  # at once, for the same reason
         self.users.discard(self)
         if not self.users:
             MONITORING.set_events(self.tool, 0)
