@@ -4,6 +4,8 @@ import datetime
 import marshal
 import pickle
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 from browser import CHROMIUM
@@ -132,7 +134,8 @@ def test_search_finds_a_package_or_a_pasted_path(show, folded, query):
     fetch = f"fetch ({PACKAGE}/sqlalchemy/orm/loading.py:70)"
     other = f"parse ({PACKAGE}/yaml/loading.py:5)"
     page = show(folded({f"main (app.py:1);{fetch}": 30, f"main (app.py:1);{other}": 70}))
-    page.press("/", *query)
+    page.js("(text) => { document.querySelector('input').value = text; }", query)
+    page.press("/", " ")
     assert page.texts(TABLE_NAMES) == ["fetch"]
 
 
@@ -259,6 +262,21 @@ def test_a_pickle_has_the_commands_headline_paths_and_globals(show, tmp_path):
     page.click(paths)
     assert "$.rows[*].note" in page.text(".flame-card .readout") and page.texts(".flame .above")
     assert "$.rows[*].note" in show(path).texts(paths)
+
+
+def test_a_store_has_its_keys_and_each_file_its_headline(show, tmp_path):
+    with closing(sqlite3.connect(path := tmp_path / "cache.db")) as store, store:
+        store.execute("create table cache (key text primary key, value blob)")
+        rows = [(f"user:{n}", pickle.dumps({"html": "x" * 900})) for n in range(20)]
+        store.executemany("insert into cache values (?, ?)", rows)
+    arguments = ["pickle", path, write_pickle(tmp_path / "orders.pkl")]
+    page, answer = show(*arguments), run_json(*arguments)
+    assert page.text("h1, .lead") == answer["stores"][0]["headline"].replace("`", "")
+    assert page.texts(f"{section('Keys')} .name") == ["user:*"]
+    page.click(f"{section('Paths')} .name", "$.html")
+    assert "user:*" in page.texts(".flame .above")
+    page.click(".tabs button", "orders.pkl")
+    assert page.text("h1, .lead") == answer["pickles"][-1]["headline"].replace("`", "")
 
 
 @pytest.mark.parametrize("name", ["pstats-text.md", "flame-text.txt"])

@@ -45,7 +45,9 @@ class BoxView {
       const box = boxAt(event);
       if (box) this.enter(box);
     });
-    this.view.addEventListener("mouseover", (event) => this.describe(boxAt(event) ?? this.current));
+    this.view.addEventListener("pointermove", (event) =>
+      this.describe(boxAt(event) ?? this.current),
+    );
     this.view.addEventListener("mouseleave", () => this.describe(this.current));
     this.view.addEventListener("keydown", (event) => {
       if (isPlainKey(event) && this.press(event.key)) event.preventDefault();

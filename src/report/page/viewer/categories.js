@@ -66,11 +66,17 @@ function functionList(explorer, title, rows) {
   );
 }
 
-/** The callers that may be named. One that is in your code is listed once. */
-function causesOf(/** @type {Graph} */ graph, /** @type {Category} */ category) {
-  const origins = category.origins.filter((row) => row.named);
+/**
+ * A summary has the callers that may be named, and an explanation all of them. One that is in your
+ * code is listed once.
+ * @param {Graph} graph @param {Category | Explanation} category
+ */
+function causesOf(graph, category) {
+  /** @param {FunctionCost} row */
+  const isShown = (row) => row.named !== null || "callees" in category;
+  const origins = category.origins.filter(isShown);
   const listed = new Set(origins.map((row) => graph.find(row)));
-  const blame = category.blame.filter((row) => row.named && !listed.has(graph.find(row)));
+  const blame = category.blame.filter((row) => isShown(row) && !listed.has(graph.find(row)));
   return { origins, blame };
 }
 

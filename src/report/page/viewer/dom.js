@@ -164,7 +164,7 @@ function filterNotice({ filters, graphs }) {
       "filters",
       "Filtered by",
       filters.flatMap((filter) => [" ", el("code", "", filter)]),
-      ". Shares are of what is left.",
+      graphs.every((raw) => raw.evidence === "flat") ? "." : ". Shares are of what is left.",
       isEstimate && " The input has no stacks, so the figures are estimates (≈).",
     )
   );

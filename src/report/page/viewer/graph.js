@@ -118,14 +118,14 @@ class Graph {
     for (const [above, index, total, self, flag, text] of rows) {
       const parent = boxes[above] ?? null;
       const fn = this.functions[index] ?? null;
-      const step = (fn && text) ?? "";
-      const label = fn ? phrase(": ", step, fn.name) : (text ?? "all");
+      const step = (fn && text?.trimStart()) ?? "";
+      const label = fn ? phrase(": ", step !== fn.fullName && step, fn.name) : (text ?? "all");
       const left = parent?.children.at(-1);
       const mark = !fn ? "" : evidence === "flat" ? AT_LEAST : this.mark(fn, true);
       const box = Object.assign(emptyBox(fn, label), {
         id: fingerprint(`${parent?.id} ${label} ${fn?.place}`),
         parent,
-        path: this.isPickle ? (parent?.path ?? "$") + step.replace(/^\$/, "") : "",
+        path: step.startsWith("$") ? step : (parent?.path ?? "") + step, // a store's key is above $
         category: fn?.category || (parent?.category ?? ""),
         depth: parent ? parent.depth + 1 : 0,
         start: left ? left.start + left.total : (parent?.start ?? 0),

@@ -6,8 +6,8 @@ function pickleSubjects(/** @type {Page} */ page) {
   const { pickles = [], stores = [] } = page.inspected?.[0] ?? {};
   const inStores = new Set(stores.map((store) => store.path));
   return [
-    ...pickles.filter((pickle) => !inStores.has(pickle.path)),
     ...stores.map((store) => ({ ...store, ...store.whole })),
+    ...pickles.filter((pickle) => !inStores.has(pickle.path)),
   ];
 }
 
@@ -16,7 +16,9 @@ function pathsOfBoxes(graph) {
   return graph
     .boxes(true)
     .flatMap((box) =>
-      box.fn ? { path: box.path, type: box.fn.fullName, count: null, bytes: box.total } : [],
+      box.fn && box.path
+        ? { path: box.path, type: box.fn.fullName, count: null, bytes: box.total }
+        : [],
     );
 }
 
