@@ -1,5 +1,6 @@
 #include "analyze/flaws.h"
 
+#include "analyze/requests/flaws.h"
 #include "model/path.h"
 
 /* Shares of the total from which a flaw is worth a warning. */
@@ -83,9 +84,12 @@ static void warn_about_native(const struct hp_profile *p, const struct hp_contex
             "%.0f%% of the stacks are cut or broken, so shares may be far too low; record with: "
             "%s",
             hp_share(p, context->lost) * 100,
-            has_python ? "py-spy record --native -f raw -o app.folded -- python app.py, or "
-                         "perf record -g on a Python built with -fno-omit-frame-pointer"
-                       : "perf record --call-graph dwarf,32768 -F 99 -- COMMAND");
+            p->traits & HP_DEPTH_CAPPED
+                ? "a limit above perf's 127 frames: sudo sysctl kernel.perf_event_max_stack=1024, "
+                  "and perf script --max-stack 1024"
+            : has_python ? "py-spy record --native -f raw -o app.folded -- python app.py, or "
+                           "perf record -g on a Python built with -fno-omit-frame-pointer"
+                         : "perf record --call-graph dwarf,32768 -F 99 -- COMMAND");
     if (hp_share(p, unresolved) >= MUCH_UNRESOLVED)
         hp_warn(warnings, "unresolved-symbols",
                 "%.0f%% of own time is at addresses with no symbol; install debug symbols (apt "
@@ -103,6 +107,7 @@ void hp_warn_about_flaws(const struct hp_diagnosis *d, bool paired, hp_warnings 
     warn_about_waiting(d, warnings);
     warn_about_native(d->profile, &d->context, paired, warnings);
     warn_about_overhead(d, warnings);
+    hp_warn_about_coroutines(d->profile, warnings);
     const struct hp_category *verdict = hp_leading_category(d);
     if (d->origins_in_packages && verdict && verdict->origins.len)
         hp_warn(warnings, "app-unknown",

@@ -67,8 +67,10 @@ enum {
 /* Choices are in the order of their enums. */
 static const struct cli_option options[] = {
     {"max", 0, CLI_LIST, "WHAT=LIMIT", ON(CHECK), AT(budgets),
-     "A budget on a category, total or size: 10%, 300ms, 1000calls, 2MB, or growth such as +5%"},
-    {"baseline", 0, CLI_TEXT, "INPUT", ON(CHECK), AT(baseline), "What growth is measured against"},
+     "A budget on a category, total or size: 10%, 300ms, 1000calls, 2MB, or growth such as +5%; "
+     "also queries=20, copies=+0 or bytes=50kB for each request"},
+    {"baseline", 0, CLI_LIST, "INPUT", ON(CHECK), AT(baselines),
+     "What growth is measured against; with several, growth within their spread is undecided"},
     {"normalize", 0, CLI_FLAG, NULL, ON(DIFF) | ON(CHECK), AT(normalize),
      "Scale the earlier run to the later one's total"},
     {"to", 0, CLI_TEXT, "folded|speedscope|pprof|callgrind|dot|svg|pstats|graph", ON(EXPORT),

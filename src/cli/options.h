@@ -36,9 +36,10 @@ struct cli_args {
     bool normalize;       /* diff, check */
     hp_names budgets;     /* check */
     size_t typed_budgets; /* how many of those came from the command line */
-    const char *baseline; /* check */
-    const char *to;       /* export */
-    long profile;         /* export */
+    hp_names baselines;   /* check */
+    bool typed_baselines;
+    const char *to; /* export */
+    long profile;   /* export */
 
     const char *key; /* stores */
     long most_keys;

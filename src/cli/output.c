@@ -67,8 +67,8 @@ static bool is_input(const struct cli_args *args, const struct stat *status) {
         HP_PUSH(inputs, args->operands.at[i]);
     HP_EACH (rules, args->rule_files)
         HP_PUSH(inputs, *rules);
-    if (args->baseline)
-        HP_PUSH(inputs, args->baseline);
+    HP_EACH (baseline, args->baselines)
+        HP_PUSH(inputs, *baseline);
     if (args->config)
         HP_PUSH(inputs, args->config);
     hp_files files = {0};

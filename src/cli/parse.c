@@ -65,6 +65,8 @@ static bool is_set(struct cli_args *args, const struct cli_option *option) {
     void *field = field_of(args, option);
     if (option->kind == CLI_FLAG)
         return *(bool *)field;
+    if (field == &args->baselines) /* those on the command line replace a file's */
+        return args->typed_baselines;
     if (option->kind == CLI_TEXT)
         return *(const char **)field != NULL;
     return option->kind != CLI_LIST && *(long *)field >= 0;
@@ -83,7 +85,8 @@ bool cli_set_default(struct cli_args *args, const char *name, const char *value,
     if (!option)
         return hp_fail_usage(err, "there is no option '%s'", name);
     /* A file that merely lies in the working directory must not run code or replace files. */
-    if (hp_glob("trust|python|output|config|no-config|help|version|json", hp_str(name)))
+    if (hp_glob("trust|keep-payloads|pid|python|output|config|no-config|help|version|json",
+                hp_str(name)))
         return hp_fail_usage(err, "'%s' can be given only on the command line", name);
     if (!applies(option, args) || is_set(args, option) || is_meant_for_reports(args, name))
         return true;
@@ -167,6 +170,7 @@ bool cli_parse(int argc, char **argv, struct cli_args *args, bool *command_named
             return false;
     }
     args->typed_budgets = args->budgets.len;
+    args->typed_baselines = args->baselines.len;
     return true;
 }
 
@@ -186,13 +190,15 @@ bool cli_check_args(struct cli_args *args, struct hp_error *err) {
     if (args->operands.len < command->min_operands || args->operands.len > command->max_operands)
         return hp_fail_usage(err, "usage: hotpickle %s [OPTION...] %s; see hotpickle %s --help",
                              command->name, command->operands, command->name);
-    size_t standard_inputs = args->baseline && strcmp(args->baseline, "-") == 0;
+    size_t standard_inputs = 0;
+    HP_EACH (baseline, args->baselines)
+        standard_inputs += strcmp(*baseline, "-") == 0;
     HP_EACH (operand, args->operands)
         standard_inputs += strcmp(*operand, "-") == 0;
     if (standard_inputs > 1 && args->command != CLI_RECORD)
         return hp_fail_usage(err, "standard input can be read only once");
     args->format = args->json ? HP_JSON : args->format < 0 ? HP_TEXT : args->format;
-    args->filter.one_of_two = args->command == CLI_DIFF || args->baseline;
+    args->filter.one_of_two = args->command == CLI_DIFF || args->baselines.len;
     args->filter.rules = &args->analysis.rules;
     args->filter.source_roots = args->no_source ? NULL : &args->analysis.source_roots;
     args->filter.as_recorded = args->command == CLI_EXPORT || args->command == CLI_TOP;

@@ -43,8 +43,8 @@ void cli_prepare_stores(struct cli_args *args) {
         return;
     HP_EACH (operand, args->operands)
         *operand = without_password(*operand);
-    if (args->baseline)
-        args->baseline = without_password(args->baseline);
+    HP_EACH (baseline, args->baselines)
+        *baseline = without_password(*baseline);
     char *python = cli_user_python(args);
     args->load.store = (struct hp_store_options){args->key, args->most_keys,
                                                  hp_keep(&args->kept, hp_str(python)).at, reveal};

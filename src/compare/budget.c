@@ -22,9 +22,9 @@ static bool parse_limit(struct hp_str text, struct hp_budget *budget) {
     budget->growth = hp_str_skip(&text, "+");
     struct hp_str number = hp_str_head(text, strspn(text.at, "0123456789."));
     struct hp_str suffix = hp_str_from(text, number.len + strspn(text.at + number.len, " "));
-    if (!hp_str_to_double(number, &budget->limit) || !suffix.len)
+    if (!hp_str_to_double(number, &budget->limit))
         return false;
-    budget->quantity = HP_AMOUNT;
+    budget->quantity = suffix.len ? HP_AMOUNT : HP_UNITLESS;
     budget->unit = suffix.at; /* a profile's own, such as samples or cycles */
     if (hp_str_is(suffix, "%") || (budget->growth && hp_str_is(suffix, "points"))) {
         budget->quantity = budget->growth && suffix.len == 1 ? HP_RELATIVE : HP_SHARE;
@@ -44,10 +44,12 @@ static bool parse_limit(struct hp_str text, struct hp_budget *budget) {
 bool hp_parse_budget(const char *text, struct hp_budget *budget, struct hp_error *err) {
     *budget = (struct hp_budget){.text = text};
     const char *equals = strrchr(text, '=');
-    if (!equals || equals == text || !parse_limit(hp_str(equals + 1), budget))
+    if (!equals || equals == text || !parse_limit(hp_str(equals + 1), budget) ||
+        (budget->quantity == HP_UNITLESS && !hp_glob("queries*|copies*|bytes*", hp_str(text))))
         return hp_fail_usage(err,
                              "--max %s: write WHAT=LIMIT with a unit, as in deepcopy=10%%, "
-                             "import=300ms, deepcopy=100calls, size=2MB or total=+5%%",
+                             "import=300ms, deepcopy=100calls, size=2MB or total=+5%%; only "
+                             "queries, copies and bytes need none",
                              text);
     budget->what = hp_str_copy(hp_str_trim((struct hp_str){text, (size_t)(equals - text)}));
     return !(is_whole(budget->what) && budget->quantity == HP_SHARE) ||
@@ -103,23 +105,6 @@ static void measure(const struct hp_check *check, const struct hp_diagnosis *d,
     hp_category_free(&c);
 }
 
-static double ratio_growth(double after, double before) {
-    return after == before ? 0 : after / before - 1;
-}
-
-/* The least growth is from the most that the baseline can have been to the least there is now. */
-static struct hp_span growth(const struct hp_budget *budget, struct hp_span after,
-                             struct hp_span before, double scale) {
-    if (budget->quantity != HP_SHARE)
-        before = (struct hp_span){before.value * scale, before.low * scale, before.high * scale};
-    if (budget->quantity == HP_RELATIVE)
-        return (struct hp_span){ratio_growth(after.value, before.value),
-                                ratio_growth(after.low, before.high),
-                                ratio_growth(after.high, before.low)};
-    return (struct hp_span){after.value - before.value, after.low - before.high,
-                            after.high - before.low};
-}
-
 static bool speaks_to(const struct hp_check *check, const struct hp_profile *p,
                       const struct hp_budget *budget) {
     bool stored = p->measure.method == HP_STORED;
@@ -127,19 +112,43 @@ static bool speaks_to(const struct hp_check *check, const struct hp_profile *p,
             ? !stored
             : stored && hp_is_category(&check->options->rules, budget->what))
         return false;
-    if (budget->quantity == HP_CALLS)
-        return count_calls(p) > 0;
+    if (budget->quantity == HP_CALLS || budget->quantity == HP_UNITLESS)
+        return budget->quantity == HP_CALLS && count_calls(p) > 0;
     return budget->quantity != HP_AMOUNT || strcmp(budget->unit, p->measure.unit) == 0;
 }
 
-static const struct hp_diagnosis *baseline_for(const struct hp_check *check,
+static const struct hp_diagnosis *baseline_for(const struct hp_analysis *baseline,
                                                const struct hp_profile *p) {
     const struct hp_diagnosis *found = NULL;
-    HP_EACH (d, check->baseline->diagnoses)
+    HP_EACH (d, baseline->diagnoses)
         if (hp_comparable(d->profile, p) &&
             (!found || hp_same_measure(&d->profile->measure, &p->measure)))
             found = d;
     return found;
+}
+
+/* Turns the measurement into its growth. Returns a baseline that cannot be compared, or NULL. */
+static const struct hp_analysis *subtract_baselines(const struct hp_check *check,
+                                                    struct hp_outcome *outcome) {
+    const struct hp_budget *budget = outcome->budget;
+    const struct hp_profile *p = outcome->profile;
+    for (size_t i = 0; i < check->baseline_count; i++)
+        if (!baseline_for(check->baselines[i], p))
+            return check->baselines[i];
+    hp_spans before = {0};
+    for (size_t i = 0; i < check->baseline_count; i++) {
+        const struct hp_diagnosis *base = baseline_for(check->baselines[i], p);
+        struct hp_outcome earlier = *outcome;
+        measure(check, base, &earlier);
+        outcome->seen |= earlier.seen;
+        bool scales = check->normalize && base->profile->total > 0 && budget->quantity != HP_SHARE;
+        double scale = scales ? p->total / base->profile->total : 1;
+        struct hp_span was = earlier.measured;
+        HP_PUSH(before, {was.value * scale, was.low * scale, was.high * scale});
+    }
+    outcome->measured = hp_growth(outcome->measured, &before, budget->quantity == HP_RELATIVE);
+    free(before.at);
+    return NULL;
 }
 
 /* Of a Python and a native profile, the one that cannot see a category has nothing to add. */
@@ -153,41 +162,30 @@ static void drop_blind_outcomes(hp_outcomes *outcomes, size_t start) {
 
 bool hp_check_budget(const struct hp_check *check, const struct hp_budget *budget,
                      hp_outcomes *outcomes, struct hp_error *err) {
-    if (budget->growth && !check->baseline)
-        return hp_fail_usage(err, "--max %s limits growth, which needs --baseline", budget->text);
     size_t before = outcomes->len;
     bool seen = false;
-    const struct hp_profile *unmatched = NULL;
+    const struct hp_profile *unmatched[2] = {0};
     HP_EACH (d, check->analysis->diagnoses) {
         const struct hp_profile *p = d->profile;
         if (!speaks_to(check, p, budget))
             continue;
-        const struct hp_diagnosis *base = budget->growth ? baseline_for(check, p) : NULL;
-        if (budget->growth && !base) {
-            unmatched = p;
+        struct hp_outcome outcome = {budget, p, .caller = HP_NONE, .origin = HP_NONE};
+        measure(check, d, &outcome);
+        const struct hp_analysis *unlike =
+            budget->growth ? subtract_baselines(check, &outcome) : NULL;
+        if (unlike) {
+            unmatched[0] = unlike->diagnoses.at[0].profile;
+            unmatched[1] = p;
             continue;
         }
-        struct hp_outcome outcome = {budget, p, .caller = HP_NONE, .origin = HP_NONE};
-        struct hp_outcome earlier = outcome;
-        measure(check, d, &outcome);
-        if (base) {
-            measure(check, base, &earlier);
-            outcome.seen |= earlier.seen;
-            bool scales = check->normalize && base->profile->total > 0;
-            outcome.measured = growth(budget, outcome.measured, earlier.measured,
-                                      scales ? p->total / base->profile->total : 1);
-        }
-        double limit = budget->limit + fmax(budget->limit, 1e-3) * 1e-9; /* decimal rounding */
-        outcome.result = outcome.measured.low > limit    ? HP_EXCEEDED
-                         : outcome.measured.high > limit ? HP_UNDECIDED
-                                                         : HP_HOLDS;
+        outcome.result = hp_judge(outcome.measured, budget->limit);
         seen |= outcome.seen;
         HP_PUSH(*outcomes, outcome);
     }
     if (seen)
         drop_blind_outcomes(outcomes, before);
-    if (outcomes->len == before && unmatched)
-        return hp_fail_incomparable(check->baseline->diagnoses.at[0].profile, unmatched, err);
+    if (outcomes->len == before && unmatched[0])
+        return hp_fail_incomparable(unmatched[0], unmatched[1], err);
     if (outcomes->len == before)
         return hp_fail_usage(
             err, "--max %s: no input measures that; the first is in %s %s", budget->text,

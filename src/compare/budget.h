@@ -3,12 +3,14 @@
 #define HP_COMPARE_BUDGET_H
 
 #include "analyze/analysis.h"
+#include "compare/budget_span.h"
 
 enum hp_quantity {
     HP_SHARE,    /* of the total; as growth, in points */
     HP_AMOUNT,   /* in `unit` */
     HP_CALLS,    /* into the category from outside it */
     HP_RELATIVE, /* growth as a fraction of the baseline's amount */
+    HP_UNITLESS, /* without a unit: see budget_counts.h */
 };
 
 struct hp_budget {
@@ -22,13 +24,6 @@ struct hp_budget {
 
 bool hp_parse_budget(const char *text, struct hp_budget *budget, struct hp_error *err);
 
-/* In the budget's terms: a fraction, an amount in the unit, or calls. */
-struct hp_span {
-    double value, low, high;
-};
-
-enum hp_result { HP_HOLDS, HP_UNDECIDED, HP_EXCEEDED };
-
 struct hp_outcome {
     const struct hp_budget *budget;
     const struct hp_profile *profile;
@@ -36,12 +31,20 @@ struct hp_outcome {
     enum hp_result result;
     bool seen;                     /* the profile has a function that the budget is about */
     hp_function_id caller, origin; /* to blame, where proven; otherwise HP_NONE */
+
+    /* For a budget on counts. */
+    bool counted, is_new; /* a new request is in no baseline */
+    enum hp_tally tally;
+    const struct hp_request *request;   /* NULL for the whole run */
+    const struct hp_counted_site *site; /* to blame, or NULL */
 };
 
 typedef HP_VEC(struct hp_outcome) hp_outcomes;
 
 struct hp_check {
-    const struct hp_analysis *analysis, *baseline; /* the baseline may be NULL */
+    const struct hp_analysis *analysis;
+    const struct hp_analysis *const *baselines; /* runs of the earlier code */
+    size_t baseline_count;
     const struct hp_analysis_options *options;
     bool normalize;
 };

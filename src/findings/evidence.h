@@ -11,8 +11,9 @@ enum hp_reason {
     HP_NEAR_CATEGORY, /* it may call the category, but that is not proven */
     HP_IN_OWN_CODE,
     HP_IN_CALLEE,
-    HP_SPREAD_OUT, /* over many callees */
-    HP_NECK,       /* in a table, its total is the smallest that covers most of the time */
+    HP_BLOCKS_LOOP, /* it waits in a coroutine without awaiting */
+    HP_SPREAD_OUT,  /* over many callees */
+    HP_NECK,        /* in a table, its total is the smallest that covers most of the time */
 };
 
 struct hp_lead {

@@ -102,6 +102,7 @@ static void gather_leads(struct hp_search *search) {
     } else if (hp_evidence(p)->shows_all && hp_has_kind(p, HP_PYTHON)) {
         hp_leads_in_your_code(search);
         hp_leads_in_libraries(search);
+        hp_leads_in_blocked_loops(search);
     } else {
         hp_leads_in_rows(search);
     }

@@ -15,6 +15,8 @@ struct hp_search {
 void hp_leads_in_your_code(struct hp_search *search);
 void hp_leads_in_libraries(struct hp_search *search);
 
+void hp_leads_in_blocked_loops(struct hp_search *search);
+
 /* For a profile without callers: the neck of its table, and its largest own times. */
 void hp_leads_in_rows(struct hp_search *search);
 

@@ -127,6 +127,12 @@ static void add_predicate(hp_buffer *out, const struct hp_profile *p, const stru
             hp_buffer_printf(out, "%s of ", calls(lead->call.calls).at);
         hp_buffer_printf(out, "%s", hp_callee_name(p, lead->call.callee).at);
         add_fan_out(out, p, lead);
+    } else if (lead->reason == HP_BLOCKS_LOOP) {
+        hp_buffer_printf(out, "blocks the event loop for %s", share.at);
+        if (lead->call.callee != HP_NONE)
+            hp_buffer_printf(out, ", in %s", hp_callee_name(p, lead->call.callee).at);
+        hp_buffer_printf(out, ". No other task runs meanwhile: await an async form of the call, or "
+                              "pass it to `asyncio.to_thread`");
     } else if (lead->reason == HP_IN_OWN_CODE) {
         add_own_code(out, p, lead);
     } else {

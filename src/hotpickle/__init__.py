@@ -7,6 +7,7 @@ from typing import Any
 
 from ._api import Run, diff, explain, inspect_pickle, profile, report, schema, top
 from ._command import HotpickleError, HotpickleWarning, executable
+from ._requests import request
 from ._results import Diff, PickleReport, Report, Result, Top
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "inspect_pickle",
     "profile",
     "report",
+    "request",
     "schema",
     "top",
 ]

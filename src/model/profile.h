@@ -116,10 +116,12 @@ struct hp_edge {
 };
 
 enum hp_trait {
-    HP_UNWOUND = 1,       /* a native unwinder made the stacks, so they can end early */
-    HP_PARTIAL = 2,       /* only some of the rows or edges are listed */
-    HP_ESTIMATED = 4,     /* the weights were worked out from edges, not recorded */
-    HP_THREADS_MIXED = 8, /* several threads fed one stack, so inclusive times are unsure */
+    HP_UNWOUND = 1,        /* a native unwinder made the stacks, so they can end early */
+    HP_PARTIAL = 2,        /* only some of the rows or edges are listed */
+    HP_ESTIMATED = 4,      /* the weights were worked out from edges, not recorded */
+    HP_THREADS_MIXED = 8,  /* several threads fed one stack, so inclusive times are unsure */
+    HP_HAS_COUNTS = 256,   /* from hotpickle's sampler, so what `counts` lacks did not happen */
+    HP_DEPTH_CAPPED = 512, /* many stacks end at perf's limit on their depth */
 };
 
 struct hp_family;

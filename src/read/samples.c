@@ -299,6 +299,7 @@ static bool next_line(struct parser *r, struct hp_str *line, bool *cut) {
 static bool read_input(struct hp_reading *in, struct hp_error *err) {
     struct hp_measure measure = {"seconds", NULL, HP_SAMPLED, HP_STACKS};
     struct parser r = {.in = in, .p = hp_loaded_profile(in->loaded, measure)};
+    r.p->traits |= HP_HAS_COUNTS;
     hp_count_samples(r.p, 0);
     HP_PUSH(r.stacks, {0});
     uint64_t number = 1;

@@ -18,8 +18,6 @@ static const struct {
 
 #define ONLY_PYTHON "recording only the Python half: "
 
-enum { CHUNK_BYTES = 1 << 16 };
-
 static const char build_question[] =
     "import sysconfig; get = sysconfig.get_config_var\n"
     "flags = [word for word in (get('PY_CORE_CFLAGS') or '').split() if 'omit-frame-p' in word]\n"
@@ -127,17 +125,25 @@ void hp_perf_attach(struct hp_perf_run *perf, pid_t target, const struct hp_reco
     say_how_to_permit(r);
 }
 
-/* Returns the bytes copied, or -1. */
+/* Returns the bytes copied, or -1. A sample is a line that starts with its thread's name, and then
+ * indented ones. Those of the sampler's thread are left out: they are no work of the program's. */
 static ssize_t compress_into(const char *path, int from) {
     gzFile file = gzopen(path, "wb1e");
-    if (!file)
-        return -1;
-    char *chunk = HP_NEW(char, CHUNK_BYTES);
-    ssize_t copied = 0, got;
-    while ((got = read(from, chunk, CHUNK_BYTES)) > 0 && gzwrite(file, chunk, (unsigned)got) == got)
-        copied += got;
-    free(chunk);
-    return gzclose(file) == Z_OK && got == 0 ? copied : -1;
+    FILE *text = file ? fdopen(fcntl(from, F_DUPFD_CLOEXEC, 0), "r") : NULL;
+    char *line = NULL;
+    size_t room = 0;
+    ssize_t copied = 0, got = 0;
+    for (bool ours = false; text && (got = getline(&line, &room, text)) > 0;) {
+        ours = hp_is_space(line[0]) ? ours : hp_str_starts(hp_str(line), "hotpickle ");
+        if (!ours && gzwrite(file, line, (unsigned)got) != got)
+            break;
+        copied += ours ? 0 : got;
+    }
+    bool whole = text && got < 0 && !ferror(text);
+    free(line);
+    if (text)
+        fclose(text);
+    return file && gzclose(file) == Z_OK && whole ? copied : -1;
 }
 
 static void save_as_text(const struct hp_recording *r) {

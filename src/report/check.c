@@ -3,11 +3,14 @@
 #include "report/json.h"
 #include "report/page/page.h"
 #include "report/report.h"
+#include "report/requests/requests.h"
 #include "report/sections.h"
 
 static const char *const results[] = {"holds", "undecided", "exceeded"};
 
 static const char *terms_of(const struct hp_outcome *outcome) {
+    if (outcome->counted && outcome->budget->quantity != HP_RELATIVE)
+        return hp_tally_name(outcome->tally);
     static const char *const terms[] = {"share", NULL, "calls", "ratio"};
     const char *name = terms[outcome->budget->quantity];
     return name ? name : outcome->profile->measure.unit;
@@ -19,6 +22,8 @@ static struct hp_phrase number_of(const struct hp_outcome *outcome, double numbe
     const char *sign = budget->growth && number >= 0 ? "+" : "";
     if (isinf(number))
         return hp_phrase(budget->quantity == HP_RELATIVE ? "up from nothing" : "unknown");
+    if (outcome->counted && budget->quantity != HP_RELATIVE)
+        return hp_phrase("%s%s", sign, hp_tally_in_words(outcome->tally, number).at);
     if (budget->quantity == HP_CALLS)
         return hp_phrase("%s%s calls", sign, hp_count(number).at);
     if (budget->quantity == HP_AMOUNT)
@@ -27,7 +32,7 @@ static struct hp_phrase number_of(const struct hp_outcome *outcome, double numbe
                      budget->growth && budget->quantity == HP_SHARE ? " points" : "%");
 }
 
-struct hp_phrase hp_measured_in_words(const struct hp_outcome *outcome) {
+static struct hp_phrase span_in_words(const struct hp_outcome *outcome) {
     struct hp_phrase low = number_of(outcome, outcome->measured.low);
     struct hp_phrase high = number_of(outcome, outcome->measured.high);
     if (strcmp(low.at, high.at) == 0)
@@ -36,6 +41,14 @@ struct hp_phrase hp_measured_in_words(const struct hp_outcome *outcome) {
         low = number_of(outcome, floor(outcome->measured.low * 1000 + 1e-6) / 1000);
     return isinf(outcome->measured.high) ? hp_phrase("at least %s", low.at)
                                          : hp_phrase("%s to %s", low.at, high.at);
+}
+
+struct hp_phrase hp_measured_in_words(const struct hp_outcome *outcome) {
+    if (!outcome->request)
+        return span_in_words(outcome);
+    struct hp_phrase name = hp_fit(outcome->request->name, 200);
+    return outcome->is_new ? hp_phrase("%s is in no baseline", name.at)
+                           : hp_phrase("%s for each %s", span_in_words(outcome).at, name.at);
 }
 
 static void json_function(struct hp_json *j, const char *key, const struct hp_profile *p,
@@ -67,6 +80,10 @@ static void write_json(const struct hp_view *view, const struct hp_analysis *ana
         hp_json_number(&j, "high", outcome->measured.high);
         json_function(&j, "blame", outcome->profile, outcome->caller);
         json_function(&j, "origin", outcome->profile, outcome->origin);
+        if (outcome->request)
+            hp_json_str(&j, "request", outcome->request->name);
+        if (outcome->site)
+            hp_json_counted_site(&j, "site", outcome->site, &outcome->profile->counts);
         hp_json_object_end(&j);
     }
     hp_json_array_end(&j);
@@ -75,9 +92,13 @@ static void write_json(const struct hp_view *view, const struct hp_analysis *ana
 }
 
 static void write_csv(const struct hp_view *view, const hp_outcomes *outcomes) {
-    struct hp_table table = hp_table_new(view, "lllrrrr" HP_CSV_IDENTITY);
+    bool by_request = false;
+    HP_EACH (outcome, *outcomes)
+        by_request = by_request || outcome->request;
+    struct hp_table table =
+        hp_table_new(view, by_request ? "lllrrrr" HP_CSV_IDENTITY "l" : "lllrrrr" HP_CSV_IDENTITY);
     hp_cells(&table, "budget", "result", "unit", "limit", "value", "low", "high", "caller", "file",
-             "line", "module", NULL);
+             "line", "module", by_request ? "request" : NULL, NULL);
     HP_EACH (outcome, *outcomes) {
         hp_cells(&table, outcome->budget->text, results[outcome->result], terms_of(outcome), NULL);
         hp_number_cell(&table, outcome->budget->limit);
@@ -85,12 +106,23 @@ static void write_csv(const struct hp_view *view, const hp_outcomes *outcomes) {
         hp_number_cell(&table, outcome->measured.low);
         hp_number_cell(&table, outcome->measured.high);
         hp_csv_identity(&table, outcome->profile, outcome->caller);
+        if (by_request)
+            hp_cell(&table, outcome->request ? hp_fit(outcome->request->name, 200).at : "");
     }
     hp_table_end(&table);
 }
 
 static void write_culprits(const struct hp_view *view, const struct hp_outcome *outcome) {
     const struct hp_profile *p = outcome->profile;
+    if (outcome->result == HP_EXCEEDED && outcome->site &&
+        !(outcome->request && hp_only_wraps(outcome->request))) {
+        const struct hp_request *r = outcome->request;
+        double amount = hp_tally_at(outcome->site, outcome->tally) / (r ? r->count : 1);
+        hp_blank_line(view);
+        hp_paragraph(view, HP_PLAIN, "%s: %s%s%s, from %s.", outcome->budget->text,
+                     hp_tally_in_words(outcome->tally, amount).at, r ? " for each " : "",
+                     r ? hp_fit(r->name, 200).at : "", hp_counted_site_title(outcome->site).at);
+    }
     if (outcome->result != HP_EXCEEDED || outcome->caller == HP_NONE)
         return;
     bool indirect = outcome->origin != HP_NONE && outcome->origin != outcome->caller;

@@ -3,6 +3,7 @@
 #include "report/json.h"
 #include "report/page/page.h"
 #include "report/report.h"
+#include "report/requests/requests.h"
 #include "report/sections.h"
 #include "report/verdict.h"
 
@@ -81,6 +82,7 @@ static bool origins_differ_from_callers(const struct hp_diff *diff) {
 }
 
 static void write_document(const struct hp_view *view, const struct hp_diff *diff) {
+    hp_write_changed_counts(view, diff->side);
     char *verdict = hp_diff_sentence(diff);
     hp_paragraph(view, HP_STRONG, "%s", verdict);
     free(verdict);
@@ -89,6 +91,7 @@ static void write_document(const struct hp_view *view, const struct hp_diff *dif
                  hp_name_inputs(diff->analysis[HP_AFTER]->loaded).at);
     bool pickles = diff->side[HP_AFTER]->profile->measure.method == HP_STORED;
     hp_changes own = hp_own_changes(diff), replaced = hp_replaced_functions(diff);
+    hp_write_request_changes(view, diff->side);
     write_changes(view, diff, "category", &diff->categories);
     write_changes(view, diff, "called by", &diff->callers);
     if (origins_differ_from_callers(diff))

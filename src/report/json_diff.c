@@ -1,5 +1,6 @@
 /* The JSON of `diff`, which its page carries too. */
 #include "report/json.h"
+#include "report/requests/requests.h"
 #include "report/verdict.h"
 
 static void json_change(struct hp_json *j, const struct hp_diff *diff,
@@ -67,6 +68,7 @@ void hp_json_diff(struct hp_json *j, const char *key, const struct hp_view *view
     hp_json_string(j, "verdict", verdict);
     free(verdict);
     json_causes(j, diff);
+    hp_json_request_changes(j, view, diff->side);
     hp_json_changes(j, "categories", view, diff, &diff->categories);
     hp_json_changes(j, "callers", view, diff, &diff->callers);
     hp_json_changes(j, "origins", view, diff, &diff->origins);

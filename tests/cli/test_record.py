@@ -9,14 +9,12 @@ import shutil
 import signal
 import subprocess
 import sys
-import textwrap
 
 import pytest
-from command import BINARY, named, run, run_json, warning_ids
-from interpreters import pyenv_pythons
+from command import BINARY, named, run_json, warning_ids
+from recordings import every_python, in_scratch, record, write
 
-PYTHONS = {"running": sys.executable, **pyenv_pythons("3.9", "3.12", "3.13")}
-every_python = pytest.mark.parametrize("python", PYTHONS.values(), ids=PYTHONS)
+__all__ = ["in_scratch"]
 
 PICKLING = """
     import pickle, sys, time
@@ -37,21 +35,6 @@ WAITING = """
     print("ready", flush=True)
     for _ in range(600): time.sleep(0.1)
 """
-
-
-@pytest.fixture(autouse=True)
-def in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def write(source, name="job.py"):
-    with open(name, "w") as file:
-        file.write(textwrap.dedent(source))
-    return name
-
-
-def record(*program, python=sys.executable, flags=(), **options):
-    return run("record", "-o", "out", "--python", python, *flags, "--", *program, **options)
 
 
 def calls(name, directory="out"):
@@ -292,5 +275,17 @@ def test_real_perf_and_cprofile_both_see_the_pickling():
     assert len(result["profiles"]) == len(result["inputs"]) == 2
     if "unresolved-symbols" not in warning_ids(result):  # a stripped Python has no name for pickle
         assert "broken-stacks" not in warning_ids(result)
+        combined = {row["category"]: row["shares"] for row in result["combined"]}
+        assert min(combined["pickle"] + combined["unpickle"]) > 0.1
+
+
+def test_real_perf_beside_the_sampler_leaves_its_thread_out():
+    if not perf_can_run():
+        pytest.skip("perf cannot run here")
+    record(write(PICKLING), "1", flags=["--native", "--sample"])
+    result = run_json("out")
+    assert {row["format"] for row in result["inputs"]} == {"samples", "perf-script"}
+    assert "hotpickle" not in {row["name"] for p in result["profiles"] for row in p["commands"]}
+    if "unresolved-symbols" not in warning_ids(result):
         combined = {row["category"]: row["shares"] for row in result["combined"]}
         assert min(combined["pickle"] + combined["unpickle"]) > 0.1

@@ -1,5 +1,6 @@
 #include "analyze/prepare/prepare.h"
 
+#include "analyze/prepare/depth.h"
 #include "analyze/prepare/filter.h"
 #include "analyze/prepare/restack.h"
 #include "analyze/prepare/restore.h"
@@ -108,6 +109,7 @@ static bool threads_are_mixed(const struct hp_profile *p) {
 bool hp_prepare(struct hp_loaded *loaded, const struct hp_filter *filter, struct hp_error *err) {
     HP_EACH (p, loaded->profiles) {
         hp_profile_unify(p);
+        hp_note_depth_limit(*p);
         hp_restack(p, !filter->keep_plumbing);
         hp_profile_finish(*p);
         if (!filter->as_recorded || filter->focus.len || filter->ignore.len)

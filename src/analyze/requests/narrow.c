@@ -14,7 +14,7 @@ static const char idle_builtins[] =
     "_queue.SimpleQueue.get|select.*|*socket._accept|_signal.pause|_signal.sig*wait*|posix.wait*";
 
 /* What is known about a node from the frames above it. */
-enum { LABELLED = 1, STARTING = 2, WANTED = 4, SIDE_THREAD = 8 };
+enum { LABELLED = 1, STARTING = 2, WANTED = 4, SIDE_THREAD = 8, RUNS_PROGRAM = 16 };
 
 struct narrowing {
     const struct hp_profile *p;
@@ -79,6 +79,8 @@ static unsigned facts_of(const struct narrowing *n, hp_function_id f, unsigned a
     /* A server's master process never has a first request, but it too starts by importing. */
     if (n->is_service && !(above & LABELLED) && hp_str_is(name, "_find_and_load"))
         return STARTING | (is_asked_for(n, hp_str(HP_START_UP_LABEL)) ? WANTED : 0);
+    if (hp_glob("wait|communicate", name) && hp_str_is(library_file(p, f), "subprocess.py"))
+        return RUNS_PROGRAM;
     return hp_str_is(name, "_bootstrap_inner") ? SIDE_THREAD : 0;
 }
 
@@ -90,13 +92,17 @@ static bool is_idle(struct narrowing *n, hp_node_id leaf, unsigned facts) {
     struct hp_str mark = hp_name_of(p, node->function);
     if (facts & LABELLED || hp_kind_of(p, node->function) != HP_BUILTIN)
         return false;
-    if (hp_str_is(mark, HP_MARK_AWAIT))
-        return n->is_service;
-    if (!hp_str_is(mark, HP_MARK_WAITING) || node->parent == HP_ROOT)
+    bool awaits = hp_str_is(mark, HP_MARK_AWAIT);
+    if ((!awaits && !hp_str_is(mark, HP_MARK_WAITING)) || node->parent == HP_ROOT)
         return false;
     if (n->is_service)
         return true;
+    if (facts & RUNS_PROGRAM) /* which has samples of its own if it is a Python */
+        return p->input_count > 1;
     node = &p->nodes.at[node->parent];
+    if (awaits)
+        return hp_glob("asyncio/queues.py|asyncio/locks.py", library_file(p, node->function)) ||
+               hp_str_is(hp_name_of(p, node->function), "serve_forever");
     if (hp_kind_of(p, node->function) == HP_BUILTIN && node->parent != HP_ROOT) {
         hp_builtin_name(p, node->function, &n->text);
         if (hp_glob(idle_builtins, hp_buffer_str(&n->text)) ||
@@ -137,12 +143,6 @@ static struct hp_profile *narrowed(struct narrowing *n) {
     return c.into;
 }
 
-static bool is_from_sampler(const struct hp_profile *p) {
-    return p->measure.evidence == HP_STACKS &&
-           (hp_counts_any(&p->counts) ||
-            hp_interned(&p->strings, hp_str(HP_MARK_WAITING)) != HP_NONE);
-}
-
 static void narrow(struct hp_profile **p, const hp_names *patterns) {
     struct narrowing n = {*p, patterns, is_service(&(*p)->counts), .keeps_start_up = false};
     struct hp_profile *kept = narrowed(&n);
@@ -161,7 +161,7 @@ bool hp_keep_requests(struct hp_loaded *loaded, const hp_names *patterns, bool m
     size_t labelled = 0, matched = 0;
     HP_EACH (p, loaded->profiles) {
         bool has_labels = (*p)->counts.labels.len > 0;
-        if (is_from_sampler(*p))
+        if ((*p)->traits & HP_HAS_COUNTS && (*p)->measure.evidence == HP_STACKS)
             narrow(p, has_labels ? patterns : &(hp_names){0});
         labelled += has_labels;
         matched += (*p)->counts.labels.len > 0;

@@ -42,51 +42,11 @@ static void count_requests(struct finder *f) {
     }
 }
 
-/* The rows are in order of their site, so those of one site follow one another. */
-static void add_to_sites(hp_counted_sites *sites, const struct hp_counts *counts,
-                         const struct hp_calls *row) {
-    struct hp_counted_site site = {row->key.operation, hp_counts_text(counts, row->key.name).at,
-                                   hp_counts_text(counts, row->key.file).at, .line = row->key.line};
-    const struct hp_counted_site *last = sites->len ? &sites->at[sites->len - 1] : NULL;
-    if (!last || last->operation != site.operation || last->name != site.name ||
-        last->file != site.file || last->line != site.line) {
-        HP_EACH (kept, counts->kept)
-            if (kept->key.operation == site.operation && kept->key.line == site.line &&
-                kept->key.file == row->key.file && kept->key.name == row->key.name)
-                site.kept = kept;
-        HP_PUSH(*sites, site);
-    }
-    sites->at[sites->len - 1].calls += row->calls;
-    sites->at[sites->len - 1].bytes += row->bytes;
-}
-
-static int by_traffic(const void *left, const void *right) {
-    const struct hp_counted_site *a = left, *b = right;
-    int order = HP_ORDER(b->bytes, a->bytes);
-    order = order ? order : HP_ORDER(b->calls, a->calls);
-    order = order ? order : HP_ORDER(a->operation, b->operation);
-    order = order ? order : strcmp(a->file, b->file);
-    order = order ? order : HP_ORDER(a->line, b->line);
-    return order ? order : strcmp(a->name, b->name);
-}
-
-hp_counted_sites hp_find_counted_sites(const struct hp_profile *p) {
-    hp_counted_sites sites = {0};
-    HP_EACH (row, p->counts.calls)
-        add_to_sites(&sites, &p->counts, row);
-    HP_SORT(sites, by_traffic);
-    return sites;
-}
-
 static void count_calls(struct finder *f) {
     HP_EACH (row, f->p->counts.calls) {
         requests_of_path(f, row->key.path);
-        HP_EACH (id, f->around) {
-            struct hp_request *r = &f->requests.at[*id];
-            r->calls[row->key.operation] += row->calls;
-            r->bytes[row->key.operation] += row->bytes;
-            add_to_sites(&r->sites, &f->p->counts, row);
-        }
+        HP_EACH (id, f->around)
+            hp_add_to_sites(&f->requests.at[*id].sites, &f->p->counts, row);
     }
 }
 
@@ -161,6 +121,7 @@ static void weigh_requests(struct finder *f, const bool *covered) {
         hp_frame_id origin = look_above(f, n);
         HP_EACH (id, f->around) {
             f->requests.at[*id].weight += self;
+            f->requests.at[*id].inner += id > f->around.at ? self : 0;
             if (!covered[n])
                 charge(&f->requests.at[*id].other, &origins, *id, origin, self);
         }
@@ -193,7 +154,7 @@ hp_requests hp_find_requests(const struct hp_profile *p, const struct hp_context
     weigh_requests(&f, covered);
     HP_EACH (r, f.requests) {
         HP_SORT(r->categories, by_part);
-        HP_SORT(r->sites, by_traffic);
+        hp_sort_sites(&r->sites);
     }
     HP_SORT(f.requests, by_time);
     free(covered);

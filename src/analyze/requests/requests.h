@@ -1,20 +1,9 @@
-/* A recording's requests, and the lines of the user's code that pickle, copy or query. */
+/* A recording's routes, tasks, tests and labels: how many, how long, and where their time goes. */
 #ifndef HP_ANALYZE_REQUESTS_REQUESTS_H
 #define HP_ANALYZE_REQUESTS_REQUESTS_H
 
 #include "analyze/category.h"
-
-/* Exact. The texts are borrowed from the profile. */
-struct hp_counted_site {
-    enum hp_operation operation;
-    const char *name, *file; /* empty if none of the user's code started the calls */
-    uint32_t line;
-    double calls, bytes;
-    const struct hp_kept *kept; /* or NULL */
-};
-
-/* Most bytes first, then most calls. */
-typedef HP_VEC(struct hp_counted_site) hp_counted_sites;
+#include "analyze/requests/sites.h"
 
 /* Sampled time within a request, and the line of the user's code that has the most of it. */
 struct hp_request_part {
@@ -31,7 +20,7 @@ struct hp_request {
     double count;     /* exact: how many ended */
     hp_weight lasted; /* exact: the time of those, awaits included */
     hp_weight weight; /* sampled */
-    double calls[HP_OPERATION_COUNT], bytes[HP_OPERATION_COUNT];
+    hp_weight inner;  /* the part of that in requests inside this one */
     hp_counted_sites sites;
     HP_VEC(struct hp_request_part) categories; /* largest first */
     struct hp_request_part other;
@@ -48,16 +37,14 @@ void hp_requests_free(hp_requests *requests);
 /* NULL if there is none of that name. */
 const struct hp_request *hp_request_named(const hp_requests *requests, struct hp_str name);
 
+/* Whether all it does is run other requests, which then tell its story better. */
+static inline bool hp_only_wraps(const struct hp_request *r) {
+    return r->inner > r->weight * 0.9;
+}
+
 /* Its time: exact, unless none has ended or it is start-up. */
 static inline hp_weight hp_request_time(const struct hp_request *r) {
     return r->count > 0 ? r->lasted : r->weight;
 }
-
-static inline double hp_pickled_bytes(const struct hp_request *r) {
-    return r->bytes[HP_PICKLE] + r->bytes[HP_UNPICKLE];
-}
-
-/* Over all requests and outside them. The caller frees the list. */
-hp_counted_sites hp_find_counted_sites(const struct hp_profile *p);
 
 #endif

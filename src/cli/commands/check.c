@@ -1,6 +1,7 @@
 #include "cli/commands/commands.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
+#include "compare/budget_counts.h"
 #include "report/report.h"
 #include "rules/classify.h"
 
@@ -33,6 +34,23 @@ static bool parse_budgets(const struct cli_args *args, budget_list *budgets, str
                               "configuration file");
 }
 
+static void warn_undecided(const struct cli_args *args, const struct hp_outcome *outcome,
+                           hp_warnings *warnings) {
+    const char *text = outcome->budget->text;
+    struct hp_phrase measured = hp_measured_in_words(outcome);
+    if (outcome->is_new)
+        hp_warn(warnings, "undecided", "%s: %s", text, measured.at);
+    else if (outcome->budget->growth && args->baselines.len > 1)
+        hp_warn(warnings, "undecided", "%s: %s, which may be no more than the baselines differ",
+                text, measured.at);
+    else
+        hp_warn(warnings, "undecided", "%s: this input only shows %s; %s would decide", text,
+                measured.at,
+                hp_is_hidden(outcome->profile, outcome->budget->what)
+                    ? "hotpickle record --native"
+                    : "a profile with whole stacks");
+}
+
 static int write_outcomes(const struct cli_args *args, struct cli_inputs *inputs,
                           const hp_outcomes *outcomes, struct hp_error *err) {
     struct cli_output out;
@@ -42,12 +60,7 @@ static int write_outcomes(const struct cli_args *args, struct cli_inputs *inputs
     HP_EACH (outcome, *outcomes) {
         const char *text = outcome->budget->text;
         if (outcome->result == HP_UNDECIDED)
-            hp_warn(&inputs->analysis->warnings, "undecided",
-                    "%s: this input only shows %s; %s would decide", text,
-                    hp_measured_in_words(outcome).at,
-                    hp_is_hidden(outcome->profile, outcome->budget->what)
-                        ? "hotpickle record --native"
-                        : "a profile with whole stacks");
+            warn_undecided(args, outcome, &inputs->analysis->warnings);
         if (outcome->result != HP_EXCEEDED)
             continue;
         status = HP_OVER_BUDGET;
@@ -65,25 +78,41 @@ static int write_outcomes(const struct cli_args *args, struct cli_inputs *inputs
     return written ? status : (int)err->status;
 }
 
+static bool check_budget(const struct hp_check *check, const struct hp_budget *budget,
+                         hp_outcomes *outcomes, struct hp_error *err) {
+    if (budget->growth && !check->baseline_count)
+        return hp_fail_usage(err, "--max %s limits growth, which needs --baseline", budget->text);
+    return (hp_limits_counts(check, budget) ? hp_check_counts : hp_check_budget)(check, budget,
+                                                                                 outcomes, err);
+}
+
 int cli_check(const struct cli_args *args, struct hp_error *err) {
-    struct cli_inputs inputs = {0}, baseline = {0};
+    size_t count = args->baselines.len;
+    struct cli_inputs inputs = {0}, *baselines = HP_NEW(struct cli_inputs, count);
+    const struct hp_analysis **analyses = HP_NEW(const struct hp_analysis *, count);
     budget_list budgets = {0};
     hp_outcomes outcomes = {0};
     bool ok = parse_budgets(args, &budgets, err) &&
-              cli_analyze(args, args->operands.at, args->operands.len, &inputs, err) &&
-              (!args->baseline || cli_analyze(args, &args->baseline, 1, &baseline, err));
-    struct hp_check check = {inputs.analysis, baseline.analysis, &args->analysis, args->normalize};
+              cli_analyze(args, args->operands.at, args->operands.len, &inputs, err);
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = cli_analyze(args, &args->baselines.at[i], 1, &baselines[i], err);
+        analyses[i] = baselines[i].analysis;
+        if (ok)
+            hp_warnings_adopt(&inputs.analysis->warnings, &analyses[i]->warnings, "baseline");
+    }
+    struct hp_check check = {inputs.analysis, analyses, count, &args->analysis, args->normalize};
     HP_EACH (budget, budgets)
-        ok = ok && hp_check_budget(&check, budget, &outcomes, err);
-    if (ok && args->baseline)
-        hp_warnings_adopt(&inputs.analysis->warnings, &baseline.analysis->warnings, "baseline");
+        ok = ok && check_budget(&check, budget, &outcomes, err);
     int status = ok ? write_outcomes(args, &inputs, &outcomes, err) : (int)err->status;
 
     HP_EACH (budget, budgets)
         free(budget->what);
     free(budgets.at);
     free(outcomes.at);
-    cli_inputs_clear(&baseline);
+    for (size_t i = 0; i < count; i++)
+        cli_inputs_clear(&baselines[i]);
+    free(baselines);
+    free(analyses);
     cli_inputs_clear(&inputs);
     return status;
 }

@@ -23,12 +23,35 @@ static int end_as_program_did(int status) {
     return KILLED_BASE + number;
 }
 
+/* Other formats have one result, which names the file. */
+static bool dissect_largest_payload(const struct cli_args *args, const struct hp_recording *r,
+                                    struct hp_error *err) {
+    struct cli_inputs inputs = {0};
+    bool ok = cli_analyze(args, (const char *[]){r->shown}, 1, &inputs, err);
+    for (size_t i = 0; ok && i < inputs.analysis->diagnoses.len; i++) {
+        const struct hp_diagnosis *d = &inputs.analysis->diagnoses.at[i];
+        const struct hp_counted_site *site = hp_largest_kept(&d->sites);
+        if (!site)
+            continue;
+        const char *path = hp_counts_text(&d->profile->counts, site->kept->saved_as).at;
+        struct cli_args of_pickle = *args;
+        of_pickle.operands = (hp_names){&path, 1, 1};
+        of_pickle.filter = (struct hp_filter){.rules = args->filter.rules};
+        putchar('\n');
+        ok = cli_pickle(&of_pickle, err) == HP_OK;
+    }
+    cli_inputs_clear(&inputs);
+    return ok;
+}
+
 static bool report(const struct cli_args *args, const struct hp_recording *r, int status,
                    struct hp_error *err) {
     if (!hp_record_check_saved(r, status, err))
         return false;
     cli_say("recorded in %s", r->shown);
-    return cli_report_on(args, (const char *[]){r->shown}, 1, err);
+    bool dissects = args->keep_payloads && (args->format == HP_TEXT || args->format == HP_MARKDOWN);
+    return cli_report_on(args, (const char *[]){r->shown}, 1, err) &&
+           (!dissects || dissect_largest_payload(args, r, err));
 }
 
 static bool check_usage(const struct cli_args *args, struct hp_error *err) {

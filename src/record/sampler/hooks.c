@@ -130,6 +130,8 @@ static struct builtin {
     bool is_method;
 } builtins[32];
 
+static PyInterpreterState *main_interpreter;
+
 static void add_vector(struct arguments *a, PyObject *const *values, Py_ssize_t count,
                        PyObject *names) {
     count += names ? PyTuple_Size(names) : 0;
@@ -139,6 +141,8 @@ static void add_vector(struct arguments *a, PyObject *const *values, Py_ssize_t 
 
 static PyObject *call_builtin(const struct builtin *f, PyObject *self, void *a, void *b, void *c,
                               void *d) {
+    if (PyInterpreterState_Get() != main_interpreter) /* our objects are not another one's to use */
+        return f->original(self, a, b, c, d);
     int flags = f->definition->ml_flags;
     struct arguments arguments = {{self}, f->is_method};
     if (flags & TAKES_CLASS)
@@ -258,6 +262,7 @@ bool hp_hooks_begin(void) {
         {Py_tp_members, members},        {Py_tp_dealloc, release}, {0}};
     static PyType_Spec spec = {"hotpickle.function", sizeof(struct stand_in), 0, Py_TPFLAGS_DEFAULT,
                                slots};
+    main_interpreter = PyInterpreterState_Get();
     stand_in_type = PyType_FromSpec(&spec);
     method_type = dlsym(RTLD_DEFAULT, "PyMethod_Type");
     return stand_in_type && method_type;

@@ -48,7 +48,7 @@ static struct {
     hp_ids free_slots;
     hp_address main_coroutine;
     bool serving;
-    uint64_t tick;
+    _Atomic uint64_t tick;
     struct sums sums;
     struct hp_interner labels, places; /* their records */
     size_t labels_written, places_written;
@@ -141,6 +141,7 @@ static struct request *new_request(void) {
     r->label = HP_NONE;
     r->coroutine = 0;
     r->live = true;
+    r->sampled_at = ledger.tick; /* its thread may have been looked at already */
     r->began_ns = hp_now_ns();
     return r;
 }
@@ -246,13 +247,13 @@ void hp_ledger_find_awaiting(hp_awaitings *found) {
     pthread_mutex_lock(&lock);
     /* A request that awaits does so for those around it too. */
     HP_EACH (r, ledger.requests) {
-        struct request *outer = r->live && r->coroutine ? live_request(r->outer) : NULL;
+        struct request *outer = r->live ? live_request(r->outer) : NULL;
         if (outer)
             outer->sampled_at = ledger.tick;
     }
     bool any = false;
     HP_EACH (r, ledger.requests) {
-        if (r->live && r->coroutine && r->sampled_at != ledger.tick)
+        if (r->live && r->sampled_at != ledger.tick)
             HP_PUSH(*found, {r->token, r->coroutine});
         any = any || r->live;
     }

@@ -51,7 +51,8 @@ struct hp_awaiting {
 
 typedef HP_VEC(struct hp_awaiting) hp_awaitings;
 
-/* Lists the requests that have had no sample at this tick. */
+/* Lists the requests that have had no sample at this tick. One in a suspended greenlet has no
+ * coroutine. */
 void hp_ledger_find_awaiting(hp_awaitings *found);
 
 /* Moves the sums to the output. With `all`, requests that still lack their name give theirs too. */

@@ -19,8 +19,8 @@ static struct {
 } sites;
 
 bool hp_forgive_error(void) {
-    PyObject *const ours[] = {PyExc_AttributeError, PyExc_TypeError, PyExc_LookupError,
-                              PyExc_ValueError, PyExc_RecursionError};
+    PyObject *const ours[] = {PyExc_AttributeError, PyExc_TypeError,      PyExc_LookupError,
+                              PyExc_ValueError,     PyExc_RecursionError, PyExc_NameError};
     for (size_t i = 0; i < HP_COUNT(ours); i++)
         if (PyErr_Occurred() && PyErr_ExceptionMatches(ours[i]))
             PyErr_Clear();

@@ -155,7 +155,8 @@ static void sample_awaits(int64_t now_ns, int64_t weight_ns, bool any_work) {
         if (!who.token && any_work)
             continue;
         uint32_t stack = hp_stack_of_coroutine(who.coroutine, now_ns);
-        hp_ledger_sample(who.token, hp_stack_marked(stack, HP_MARK_AWAIT),
+        hp_ledger_sample(who.token,
+                         hp_stack_marked(stack, who.coroutine ? HP_MARK_AWAIT : HP_MARK_WAITING),
                          weight_ns * (int64_t)count / (int64_t)taken);
     }
 }

@@ -79,7 +79,10 @@ def start(hidden: str, load: Callable[[str], Any]) -> None:
                 load("hotpickle_" + name)
             load("hotpickle_sample").start(hidden, settings, wanted)
             return
-    except (ImportError, LookupError, OSError) as error:
+    except OSError:
+        return  # it may not write to the recording, so cProfile would only slow it down
+    except (ImportError, LookupError, AttributeError, ValueError) as error:
+        sys.modules.pop("hotpickle_requests", None)  # hotpickle.request looks for it
         if "sample" in settings:
             leave_note(hidden, error)
     load("hotpickle_totals")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     Change = Callable[[Any], Any]
 
 # What goes wrong when a library is not as these scripts expect; as in sampler/sites.c.
-MISMATCHES = (AttributeError, TypeError, LookupError, ValueError, RecursionError)
+MISMATCHES = (AttributeError, TypeError, LookupError, ValueError, RecursionError, NameError)
 
 changes: dict[str, list[tuple[str, Change]]] = {}
 

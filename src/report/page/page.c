@@ -64,6 +64,7 @@ static struct page begin_page(FILE *out, const struct opening *opening) {
     hp_json_array(&page.json, "filters");
     if (opening->filter) {
         write_filters(&page.json, "comm", &opening->filter->commands);
+        write_filters(&page.json, "request", &opening->filter->requests);
         write_filters(&page.json, "focus", &opening->filter->focus);
         write_filters(&page.json, "ignore", &opening->filter->ignore);
     }

@@ -1,10 +1,8 @@
 #include "report/requests/requests.h"
 
-enum { USUAL_ROWS = 50 };
-
-static void write_site(struct hp_json *j, const struct hp_counted_site *site,
-                       const struct hp_counts *counts) {
-    hp_json_object(j, NULL);
+void hp_json_counted_site(struct hp_json *j, const char *key, const struct hp_counted_site *site,
+                          const struct hp_counts *counts) {
+    hp_json_object(j, key);
     hp_json_string(j, "operation", hp_operation_name(site->operation));
     hp_json_string(j, "name", site->name);
     hp_json_string(j, "file", site->file);
@@ -18,10 +16,10 @@ static void write_site(struct hp_json *j, const struct hp_counted_site *site,
 
 static void write_sites(struct hp_json *j, const struct hp_view *view,
                         const hp_counted_sites *sites, const struct hp_counts *counts) {
-    size_t left = hp_rows_shown(view, sites->len, USUAL_ROWS);
+    size_t left = hp_rows_shown(view, sites->len, HP_REQUEST_JSON_ROWS);
     HP_EACH (site, *sites)
         if (site->name[0] && left) {
-            write_site(j, site, counts);
+            hp_json_counted_site(j, NULL, site, counts);
             left--;
         }
 }
@@ -34,9 +32,8 @@ static void write_request(struct hp_json *j, const struct hp_view *view, const s
     hp_json_number(j, "count", r->count);
     hp_json_number(j, "value", hp_value(p, hp_request_time(r)));
     hp_json_number(j, "share", hp_share(p, r->weight));
-    hp_json_number(j, "queries", r->calls[HP_QUERY]);
-    hp_json_number(j, "copies", r->calls[HP_DEEPCOPY]);
-    hp_json_number(j, "bytes", hp_pickled_bytes(r));
+    for (enum hp_tally tally = HP_QUERIES; tally < HP_TALLY_COUNT; tally++)
+        hp_json_number(j, hp_tally_name(tally), hp_tally_of(&r->sites, tally));
     hp_json_array(j, "categories");
     HP_EACH (part, r->categories) {
         hp_json_object(j, NULL);
@@ -56,7 +53,7 @@ void hp_json_requests(struct hp_json *j, const struct hp_view *view, const struc
         return;
     hp_json_number(j, "start_up", hp_value(d->profile, d->profile->start_up));
     hp_json_array(j, "requests");
-    for (size_t i = 0; i < hp_rows_shown(view, d->requests.len, USUAL_ROWS); i++)
+    for (size_t i = 0; i < hp_rows_shown(view, d->requests.len, HP_REQUEST_JSON_ROWS); i++)
         write_request(j, view, d->profile, &d->requests.at[i]);
     hp_json_array_end(j);
 }

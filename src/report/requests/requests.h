@@ -7,8 +7,11 @@
 #include "report/view.h"
 #include "words/phrase.h"
 
-/* "401", "2.5", or "-" when there are no requests to divide by. */
-struct hp_phrase hp_average(double amount, double requests);
+enum { HP_REQUEST_JSON_ROWS = 50 };
+
+struct hp_phrase hp_tally_amount(enum hp_tally tally, double amount);   /* 401, 2.5, 248 kB */
+struct hp_phrase hp_tally_in_words(enum hp_tally tally, double amount); /* 401 queries */
+struct hp_phrase hp_counted_site_title(const struct hp_counted_site *site);
 
 /* Writes nothing for a profile that has none, and otherwise ends with a blank line. */
 void hp_write_requests(const struct hp_view *view, const struct hp_diagnosis *d);
@@ -16,9 +19,19 @@ void hp_write_requests(const struct hp_view *view, const struct hp_diagnosis *d)
 /* Starts with a blank line. */
 void hp_write_payloads(const struct hp_view *view, const struct hp_diagnosis *d);
 
+void hp_json_counted_site(struct hp_json *j, const char *key, const struct hp_counted_site *site,
+                          const struct hp_counts *counts);
+
 /* Members of a profile's object, and of the report's. */
 void hp_json_requests(struct hp_json *j, const struct hp_view *view, const struct hp_diagnosis *d);
 void hp_json_counted_sites(struct hp_json *j, const struct hp_view *view,
                            const struct hp_analysis *analysis);
+
+/* For a diff, with the earlier side first: its leading sentences, its table and its JSON. */
+void hp_write_changed_counts(const struct hp_view *view, const struct hp_diagnosis *const sides[2]);
+void hp_write_request_changes(const struct hp_view *view,
+                              const struct hp_diagnosis *const sides[2]);
+void hp_json_request_changes(struct hp_json *j, const struct hp_view *view,
+                             const struct hp_diagnosis *const sides[2]);
 
 #endif

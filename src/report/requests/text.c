@@ -9,12 +9,31 @@ enum { SENTENCES = 3, TABLE_ROWS = 5, PAYLOAD_ROWS = 3 };
 enum { MANY_QUERIES = 10, ENOUGH_SAMPLES = 10, LARGE_BYTES = 100000, LARGE_PAYLOAD = 10000 };
 static const double LARGE_SHARE = 0.05, LARGE_PART = 0.25;
 
-struct hp_phrase hp_average(double amount, double requests) {
-    double each = requests > 0 ? amount / requests : NAN;
-    return each < 10 && each != rint(each) ? hp_phrase("%.1f", each) : hp_count(rint(each));
+struct hp_phrase hp_tally_amount(enum hp_tally tally, double amount) {
+    if (tally == HP_PICKLED_BYTES)
+        return hp_bytes(rint(amount));
+    return fabs(amount) < 10 && amount != rint(amount) ? hp_phrase("%.1f", amount)
+                                                       : hp_count(rint(amount));
 }
 
-static struct hp_phrase site_title(const struct hp_counted_site *site) {
+struct hp_phrase hp_tally_in_words(enum hp_tally tally, double amount) {
+    static const char *const words[][2] = {
+        {"queries", "query"}, {"copies", "copy"}, {"pickled", "pickled"}};
+    return hp_phrase("%s %s", hp_tally_amount(tally, amount).at, words[tally][amount == 1]);
+}
+
+static double queries_each(const struct hp_request *r) {
+    return r->count > 0 ? hp_tally_of(&r->sites, HP_QUERIES) / r->count : NAN;
+}
+
+static double bytes_each(const struct hp_request *r, enum hp_operation operation) {
+    double sum = 0;
+    HP_EACH (site, r->sites)
+        sum += site->operation == operation ? hp_tally_at(site, HP_PICKLED_BYTES) : 0;
+    return r->count > 0 ? sum / r->count : NAN;
+}
+
+struct hp_phrase hp_counted_site_title(const struct hp_counted_site *site) {
     return hp_phrase("%s (%s:%u)", hp_fit(hp_str(site->name), 60).at,
                      hp_fit(hp_path_base(hp_str(site->file)), 60).at, site->line);
 }
@@ -33,14 +52,14 @@ static const char *unit_of(const struct hp_request *r) {
 
 static struct hp_phrase queries_in_words(const struct hp_request *r) {
     const struct hp_counted_site *site = busiest_site(r, HP_QUERY);
-    double all = r->calls[HP_QUERY];
-    struct hp_phrase words = hp_phrase("%s queries %s", hp_average(all, r->count).at, unit_of(r));
-    if (!site || site->calls < all * LARGE_PART)
+    double all = queries_each(r), there = site ? site->calls / r->count : 0;
+    struct hp_phrase words = hp_phrase("%s %s", hp_tally_in_words(HP_QUERIES, all).at, unit_of(r));
+    if (!site || there < all * LARGE_PART)
         return words;
-    if (site->calls >= all * 0.95)
-        return hp_phrase("%s, from %s", words.at, site_title(site).at);
-    return hp_phrase("%s, %s of them from %s", words.at, hp_average(site->calls, r->count).at,
-                     site_title(site).at);
+    if (there >= all * 0.95)
+        return hp_phrase("%s, from %s", words.at, hp_counted_site_title(site).at);
+    return hp_phrase("%s, %s of them from %s", words.at, hp_tally_amount(HP_QUERIES, there).at,
+                     hp_counted_site_title(site).at);
 }
 
 static struct hp_phrase origin_title(const struct hp_profile *p, hp_frame_id origin) {
@@ -62,10 +81,10 @@ static struct hp_phrase time_in_words(const struct hp_profile *p, const struct h
     struct hp_phrase words =
         hp_phrase("%.0f%% of that is %s", 100 * part->weight / r->weight, part->category->name);
     enum hp_operation operation;
-    if (hp_operation_named(hp_str(part->category->name), &operation) && r->count > 0 &&
-        operation <= HP_UNPICKLE && r->bytes[operation] >= r->count * LARGE_PAYLOAD)
-        words = hp_phrase("%s (%s %s)", words.at, hp_bytes(r->bytes[operation] / r->count).at,
-                          unit_of(r));
+    if (hp_operation_named(hp_str(part->category->name), &operation) &&
+        bytes_each(r, operation) >= LARGE_PAYLOAD)
+        words =
+            hp_phrase("%s (%s %s)", words.at, hp_bytes(bytes_each(r, operation)).at, unit_of(r));
     return part->origin_weight < part->weight / 2
                ? words
                : hp_phrase("%s, from %s", words.at, origin_title(p, part->origin).at);
@@ -73,7 +92,7 @@ static struct hp_phrase time_in_words(const struct hp_profile *p, const struct h
 
 static void write_sentence(const struct hp_view *view, const struct hp_profile *p,
                            const struct hp_request *r, bool leads) {
-    bool queries = r->count > 0 && r->calls[HP_QUERY] >= r->count * MANY_QUERIES;
+    bool queries = queries_each(r) >= MANY_QUERIES;
     struct hp_phrase why = queries ? queries_in_words(r) : time_in_words(p, r);
     if (leads || why.at[0])
         hp_paragraph(view, leads ? HP_STRONG : HP_PLAIN, "%s takes %.0f%%%s%s.",
@@ -85,7 +104,7 @@ static void write_table(const struct hp_view *view, const struct hp_diagnosis *d
     const struct hp_profile *p = d->profile;
     bool queries = false;
     HP_EACH (r, d->requests)
-        queries = queries || r->calls[HP_QUERY] > 0;
+        queries = queries || queries_each(r) > 0;
     struct hp_table table = hp_table_new(view, queries ? "rrrrn" : "rrrn");
     hp_cells(&table, "share", "count", "time each", queries ? "queries each" : NULL, NULL);
     hp_cell(&table, "request");
@@ -93,7 +112,7 @@ static void write_table(const struct hp_view *view, const struct hp_diagnosis *d
     for (const struct hp_request *r = d->requests.at; r < d->requests.at + shown; r++) {
         hp_cells(&table, hp_percent(hp_share(p, r->weight)).at, hp_count(r->count).at,
                  r->count > 0 ? hp_amount(p, r->lasted / r->count).at : "-",
-                 queries ? hp_average(r->calls[HP_QUERY], r->count).at : NULL, NULL);
+                 queries ? hp_tally_amount(HP_QUERIES, queries_each(r)).at : NULL, NULL);
         hp_cell(&table, hp_fit(r->name, 200).at);
     }
     if (shown < d->requests.len) {
@@ -108,9 +127,11 @@ void hp_write_requests(const struct hp_view *view, const struct hp_diagnosis *d)
     const struct hp_profile *p = d->profile;
     if (!d->requests.len)
         return;
-    for (size_t i = 0; i < d->requests.len && i < SENTENCES; i++)
-        if (!i || hp_share(p, d->requests.at[i].weight) >= LARGE_SHARE)
-            write_sentence(view, p, &d->requests.at[i], !i);
+    size_t said = 0;
+    HP_EACH (r, d->requests)
+        if (said < SENTENCES && !hp_only_wraps(r) &&
+            (!said || hp_share(p, r->weight) >= LARGE_SHARE))
+            write_sentence(view, p, r, !said++);
     hp_blank_line(view);
     write_table(view, d);
     if (p->start_up > 0)
@@ -122,6 +143,15 @@ void hp_write_requests(const struct hp_view *view, const struct hp_diagnosis *d)
 static bool is_payload(const struct hp_view *view, const struct hp_counted_site *site) {
     return site->name[0] && hp_has_payload(site->operation) &&
            (site->kept || site->bytes >= LARGE_BYTES || view->limit == 0);
+}
+
+static void write_kept(const struct hp_view *view, const struct hp_diagnosis *d) {
+    const struct hp_counted_site *site = hp_largest_kept(&d->sites);
+    if (!site)
+        return;
+    hp_paragraph(view, HP_PLAIN, "The largest payload has %s, from %s. It is saved in %s",
+                 hp_bytes(site->kept->bytes).at, hp_counted_site_title(site).at,
+                 hp_counts_text(&d->profile->counts, site->kept->saved_as).at);
 }
 
 void hp_write_payloads(const struct hp_view *view, const struct hp_diagnosis *d) {
@@ -139,8 +169,9 @@ void hp_write_payloads(const struct hp_view *view, const struct hp_diagnosis *d)
             continue;
         hp_cells(&table, hp_bytes(site->bytes).at, hp_count(site->calls).at,
                  hp_bytes(site->bytes / site->calls).at, hp_operation_name(site->operation),
-                 site_title(site).at, NULL);
+                 hp_counted_site_title(site).at, NULL);
         count--;
     }
     hp_table_end(&table);
+    write_kept(view, d);
 }

@@ -212,6 +212,7 @@ function diffView(page, diff, graphs) {
     ...headline(page.verdict),
     el("div", "facts", key, el("p", "", note, bars)),
     filterNotice(page),
+    requestChangeSection(diff.requests),
     ...comparison.sections(page.replaced ?? []),
     comparison.sides,
   ];

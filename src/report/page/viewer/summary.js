@@ -95,12 +95,14 @@ function profileView(page, report, graph) {
     profileFacts(graph),
     filterNotice(page),
     subject && explanationCard(explorer, subject),
+    !subject && requestSection(profile),
     findingSection(explorer, findings),
     warningList(report.warnings),
     !subject && categorySection(explorer, profile.categories, findings.slice(0, FINDINGS_SHOWN)),
     flameSection([explorer]),
     explorer.functionSection(),
     combinedSection(page, report, raw),
+    raw.evidence === "stacks" && payloadSection(report.sites),
     ownersSection(profile),
   ];
 }

@@ -216,7 +216,37 @@ interface Category extends Part {
   advice: Advice[];
 }
 
+interface CountedSite {
+  operation: string;
+  name: string;
+  file: string;
+  line: number;
+  calls: number;
+  bytes: Maybe;
+}
+
+/** The DOM has a Request already. */
+interface Request_ extends Record<"queries" | "copies" | "bytes", number> {
+  name: string;
+  count: number;
+  value: number;
+  share: number;
+  categories: { name: string; share: number }[];
+  sites: CountedSite[];
+}
+
+interface RequestChange extends Record<"queries" | "copies" | "bytes", BeforeAndAfter> {
+  name: string;
+  before: Maybe;
+  after: Maybe;
+  delta: Maybe;
+}
+
+type BeforeAndAfter = Record<"before" | "after", Maybe>;
+
 interface Profile {
+  requests?: Request_[];
+  start_up?: number;
   verdict: string;
   findings: Finding[];
   categories: Category[];
@@ -237,6 +267,7 @@ interface Warning {
 
 /** The DOM has a Report already. */
 interface Report_ {
+  sites?: CountedSite[];
   profiles: Profile[];
   combined: Combined[];
   warnings: Warning[];
@@ -251,6 +282,7 @@ interface Change extends Identity {
 }
 
 interface Diff {
+  requests?: RequestChange[];
   before: number;
   after: number;
   scale: number;

@@ -1,0 +1,105 @@
+#include "analyze/requests/sites.h"
+
+void hp_add_to_sites(hp_counted_sites *sites, const struct hp_counts *counts,
+                     const struct hp_calls *row) {
+    struct hp_counted_site site = {row->key.operation, hp_counts_text(counts, row->key.name).at,
+                                   hp_counts_text(counts, row->key.file).at, .line = row->key.line};
+    const struct hp_counted_site *last = sites->len ? &sites->at[sites->len - 1] : NULL;
+    if (!last || last->operation != site.operation || last->name != site.name ||
+        last->file != site.file || last->line != site.line) {
+        HP_EACH (kept, counts->kept)
+            if (kept->key.operation == site.operation && kept->key.line == site.line &&
+                kept->key.file == row->key.file && kept->key.name == row->key.name)
+                site.kept = kept;
+        HP_PUSH(*sites, site);
+    }
+    sites->at[sites->len - 1].calls += row->calls;
+    sites->at[sites->len - 1].bytes += row->bytes;
+}
+
+static int by_traffic(const void *left, const void *right) {
+    const struct hp_counted_site *a = left, *b = right;
+    int order = HP_ORDER(b->bytes, a->bytes);
+    order = order ? order : HP_ORDER(b->calls, a->calls);
+    order = order ? order : HP_ORDER(a->operation, b->operation);
+    order = order ? order : strcmp(a->file, b->file);
+    order = order ? order : HP_ORDER(a->line, b->line);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+void hp_sort_sites(hp_counted_sites *sites) {
+    HP_SORT(*sites, by_traffic);
+}
+
+hp_counted_sites hp_find_counted_sites(const struct hp_profile *p) {
+    hp_counted_sites sites = {0};
+    HP_EACH (row, p->counts.calls)
+        hp_add_to_sites(&sites, &p->counts, row);
+    hp_sort_sites(&sites);
+    return sites;
+}
+
+const struct hp_counted_site *hp_largest_kept(const hp_counted_sites *sites) {
+    const struct hp_counted_site *best = NULL;
+    HP_EACH (site, *sites)
+        if (site->kept && site->name[0] && (!best || site->kept->bytes > best->kept->bytes))
+            best = site;
+    return best;
+}
+
+const char *hp_tally_name(enum hp_tally tally) {
+    static const char *const names[] = {"queries", "copies", "bytes"};
+    return names[tally];
+}
+
+bool hp_tally_named(const char *name, enum hp_tally *tally) {
+    struct hp_str rest = hp_str(name), word = hp_str_field(&rest, ':');
+    for (enum hp_tally each = HP_QUERIES; each < HP_TALLY_COUNT; each++) {
+        if (hp_str_is(word, hp_tally_name(each))) {
+            *tally = each;
+            return true;
+        }
+    }
+    return false;
+}
+
+double hp_tally_at(const struct hp_counted_site *site, enum hp_tally tally) {
+    if (tally == HP_PICKLED_BYTES)
+        return site->operation == HP_PICKLE || site->operation == HP_UNPICKLE ? site->bytes : 0;
+    return site->operation == (tally == HP_QUERIES ? HP_QUERY : HP_DEEPCOPY) ? site->calls : 0;
+}
+
+double hp_tally_of(const hp_counted_sites *sites, enum hp_tally tally) {
+    double sum = 0;
+    HP_EACH (site, *sites)
+        sum += hp_tally_at(site, tally);
+    return sum;
+}
+
+/* Edits move lines, so a site goes by its function. */
+static double mean_of_function(struct hp_averaged_sites run, const char *name,
+                               enum hp_tally tally) {
+    double sum = 0;
+    if (!run.sites)
+        return 0;
+    HP_EACH (site, *run.sites)
+        sum += strcmp(site->name, name) == 0 ? hp_tally_at(site, tally) : 0;
+    return sum / run.count;
+}
+
+const struct hp_counted_site *hp_grown_site(struct hp_averaged_sites before,
+                                            struct hp_averaged_sites after, enum hp_tally tally) {
+    const struct hp_counted_site *best = NULL;
+    double most = 0;
+    HP_EACH (site, *after.sites) {
+        if (!site->name[0] || hp_tally_at(site, tally) <= 0)
+            continue;
+        double gained = mean_of_function(after, site->name, tally) -
+                        mean_of_function(before, site->name, tally);
+        if (gained > most) {
+            most = gained;
+            best = site;
+        }
+    }
+    return best;
+}
