@@ -1,4 +1,5 @@
 /* Leads from rows and categories, for where the call graph gives none. */
+#include "findings/lines.h"
 #include "findings/sources.h"
 #include "model/rank.h"
 
@@ -40,6 +41,10 @@ static void add_neck(struct hp_search *search) {
 
 void hp_leads_in_rows(struct hp_search *search) {
     const struct hp_profile *p = search->diagnosis->profile;
+    if (p->measure.method == HP_LINES) {
+        hp_leads_in_lines(search);
+        return;
+    }
     add_neck(search);
     hp_ids sorted = hp_sorted_functions(p, HP_BY_SELF);
     /* Rows cannot show what runs beneath a category, but beside a large one most small rows do. */

@@ -151,6 +151,10 @@ def test_a_remedy_works_as_it_is_written(kind, tmp_path):
     assert kind == "utf-32" or profile(tmp_path / "DIR")["total"] > 0
 
 
+def test_a_lone_frame_in_brackets_is_a_stack():
+    assert profile("-", input=b"a;b 1\n[not listed] 2\n[my app] (my app) 4\n")["total"] == 7
+
+
 def test_samples_without_a_frame_have_a_row():
     stacks = b"main (a.py:1);work (a.py:2) 3\n 4\nthread (7) 1\n"
     assert profile("-", input=stacks)["no_frame"] == 5

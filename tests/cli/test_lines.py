@@ -46,6 +46,12 @@ def test_the_text_and_the_file_agree():
     assert "total-inferred" in warning_ids(run_json("-", input=TEXT.encode()))
 
 
+def test_the_first_finding_is_the_costliest_line():
+    for call, kind in ("copy.deepcopy(", "deepcopy"), ("clone(", "hot"):
+        first = read(ONE_TABLE.replace("copy.deepcopy(", call), "--no-source")["findings"][0]
+        assert (first["kind"], first["name"], first["line"]) == (kind, "Cart.refresh", 15)
+
+
 def test_a_look_alike_line_has_no_category():
     assert not read(ONE_TABLE.replace("copy.deepcopy(", "copy.copy("))["categories"]
 

@@ -64,12 +64,14 @@ static bool load(FILE *file, const char *format, struct hp_loaded *loaded, struc
     return ok;
 }
 
-/* Rounding can leave nothing, and sums can pass what one number of an input may be. */
+/* Rounding can leave nothing, sums can pass what one number of an input may be, and a folded stack
+ * of one frame can be taken for prose. */
 static void read_back(FILE *file, const char *format) {
     struct hp_loaded loaded = {0};
     struct hp_error err;
     if (!load(file, format, &loaded, &err) &&
-        !hp_glob("*empty*|*too large*|*--raise-limit*", hp_str(err.message))) {
+        !hp_glob("*empty*|*too large*|*--raise-limit*|*joined by semicolons*",
+                 hp_str(err.message))) {
         fprintf(stderr, "the %s export cannot be read: %s\n", format, err.message);
         abort();
     }

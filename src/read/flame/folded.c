@@ -76,7 +76,7 @@ static bool split_line(struct hp_str line, enum column column, struct sample *sa
         return false;
     sample->stack = line;
     return has_separator(line) || !hp_str_has(line, " ") || hp_is_structured_label(line) ||
-           (hp_str_has(line, "::") && !hp_str_has(line, ": "));
+           hp_glob("[*]|[*] (*)", line) || (hp_str_has(line, "::") && !hp_str_has(line, ": "));
 }
 
 /* What a function can be called, and a word of prose or a setting is not: `main`, `run_job`. */

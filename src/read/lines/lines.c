@@ -8,6 +8,7 @@ void hp_add_timed_line(struct hp_profile *p, struct hp_timed_line line) {
     row->self += line.weight;
     row->total += line.weight;
     row->calls = row->primitive_calls = NAN; /* a line's hits are not its function's calls */
+    hp_add_sample(p, hp_add_node(p, HP_ROOT, frame), line.weight);
     p->total += line.weight;
 }
 

@@ -11,7 +11,7 @@ struct hp_timed_line {
     hp_weight weight;   /* with all that the line calls */
 };
 
-/* Adds it as a row. analyze/prepare/restore.h later finds what it calls, by its code. */
+/* Adds it as a row, and as a stack of one frame. analyze/prepare/restore.h finds what it calls. */
 void hp_add_timed_line(struct hp_profile *p, struct hp_timed_line line);
 
 /* line_profiler times a call both on its line and, if that is profiled too, in the callee. */
