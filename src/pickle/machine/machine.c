@@ -11,7 +11,7 @@ enum { RELAY_VALUES = 4096, RELAY_FACTOR = 8 };
 void hp_walker_init(struct hp_walker *w, struct hp_anatomy *anatomy, struct hp_source *source,
                     const struct hp_limits *limits, struct hp_error *err) {
     *w = (struct hp_walker){.anatomy = anatomy,
-                            .feed = {source},
+                            .feed = {.source = source},
                             .limits = limits,
                             .err = err,
                             .park_values = PARK_VALUES};
