@@ -52,7 +52,7 @@ static bool visit(struct walk *w, const char *path, struct hp_error *err) {
         return true;
     if (S_ISDIR(status.st_mode) && !hp_is_store_path(path))
         return enter(w, path, err);
-    if (hp_is_store_companion(path))
+    if (hp_is_store_companion(path, NULL))
         return true;
     if (S_ISDIR(status.st_mode))
         HP_PUSH(*w->files, {hp_str_copy(hp_str(path)), 0});
@@ -85,6 +85,8 @@ static bool walk_directory(const char *path, bool skip_bad, hp_files *files, hp_
 bool hp_list_files(const hp_names *inputs, bool skip_bad, hp_files *files, hp_warnings *warnings,
                    struct hp_error *err) {
     HP_EACH (input, *inputs) {
+        if (hp_is_store_companion(*input, inputs))
+            continue;
         struct stat status;
         bool found = strcmp(*input, "-") != 0 && stat(*input, &status) == 0;
         if (!found || !S_ISDIR(status.st_mode))

@@ -175,20 +175,21 @@ static struct hp_str describe_other(struct hp_str head, hp_buffer *room) {
 static void add_other(struct hp_collector *c, struct hp_key key, struct hp_str what,
                       uint64_t bytes) {
     struct hp_store *store = c->store;
-    bool is_member = key.name.len && key.member.len;
-    if (is_member)
-        set_key(c, (struct hp_key){key.name, hp_str("...")});
-    for (size_t back = 1; is_member && back <= 8 && back <= store->values.len; back++) {
-        struct hp_stored *earlier = &store->values.at[store->values.len - back];
-        if (!earlier->is_pickle && earlier->key && strcmp(earlier->key, c->key.at) == 0) {
-            earlier->what = hp_str_is(what, earlier->what) ? earlier->what : "various";
-            earlier->stored_bytes = earlier->bytes += bytes;
-            store->bytes += bytes;
-            store->stored_bytes += bytes;
-            return;
-        }
+    if (!key.name.len || !key.member.len) {
+        add_value(c, what, bytes, bytes);
+        return;
     }
-    add_value(c, what, bytes, bytes);
+    set_key(c, (struct hp_key){key.name, hp_str("...")});
+    struct hp_stored *earlier = c->others ? &store->values.at[c->others - 1] : NULL;
+    if (!earlier || strcmp(earlier->key, c->key.at) != 0) {
+        add_value(c, what, bytes, bytes);
+        c->others = store->values.len;
+        return;
+    }
+    earlier->what = hp_str_is(what, earlier->what) ? earlier->what : "various";
+    earlier->stored_bytes = earlier->bytes += bytes;
+    store->bytes += bytes;
+    store->stored_bytes += bytes;
 }
 
 static void add_unreadable(struct hp_collector *c, uint64_t stored_bytes, const char *why) {

@@ -15,6 +15,7 @@ struct hp_collector {
     uint64_t most_keys; /* or 0 */
     uint64_t keys;      /* that were wanted */
     bool is_remote;     /* it reports its own progress */
+    size_t others;      /* the last value that stands for members that are not pickles, plus 1 */
     uint64_t unreadable;
     char *first_unreadable; /* its key, and why */
     char *near_key;         /* one that includes the key that was asked for */

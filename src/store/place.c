@@ -159,9 +159,18 @@ bool hp_is_store_path(const char *path) {
     return place.kind != HP_PLAIN_PATH;
 }
 
-bool hp_is_store_companion(const char *path) {
+static char *main_file_of(const char *path) {
     struct hp_str stem = hp_str(path);
     if (hp_str_drop(&stem, "-wal") || hp_str_drop(&stem, "-shm") || hp_str_drop(&stem, "-journal"))
-        return S_ISREG(mode_of(stem, ""));
-    return hp_glob("*.dir|*.bak", stem) && hp_is_store_path(path);
+        return S_ISREG(mode_of(stem, "")) ? hp_str_copy(stem) : NULL;
+    return hp_glob("*.dir|*.bak", stem) ? hp_locate_store(path).file : NULL;
+}
+
+bool hp_is_store_companion(const char *path, const hp_names *among) {
+    char *main_file = main_file_of(path);
+    bool found = main_file && !among;
+    for (size_t i = 0; main_file && !found && i < among->len; i++)
+        found = strcmp(among->at[i], main_file) == 0;
+    free(main_file);
+    return found;
 }

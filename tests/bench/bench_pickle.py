@@ -1,4 +1,4 @@
-"""The anatomy of a 50 MB pickle of small objects, against loading it and listing its opcodes."""
+"""A 50 MB pickle of small objects, and a cache of 100,000 keys, against loading and pickletools."""
 
 from __future__ import annotations
 
@@ -49,6 +49,40 @@ print(sum(1 for _ in pickletools.genops(open("orders.pkl", "rb").read())), flush
 os._exit(0)
 """
 
+KEYS = 100_000
+
+WRITE_CACHE = """
+import base64, pickle, random, shop, sqlite3, sys
+source = random.Random(1)
+sizes = (source.randrange(1, 6) for _ in range(int(sys.argv[1])))
+carts = (pickle.dumps([shop.Order(i, source) for i in range(size)]) for size in sizes)
+rows = ((f":1:user:{i}:cart", base64.b64encode(cart).decode()) for i, cart in enumerate(carts))
+with sqlite3.connect("cache.db") as database:
+    database.execute("CREATE TABLE cache (cache_key TEXT PRIMARY KEY, value TEXT, expires)")
+    database.executemany("INSERT INTO cache VALUES (?, ?, 0)", rows)
+"""
+
+CACHE_GENOPS = """
+import base64, pickletools, sqlite3
+values = sqlite3.connect("cache.db").execute("SELECT value FROM cache")
+print(sum(1 for (value,) in values for _ in pickletools.genops(base64.b64decode(value))))
+"""
+
+
+def cache_row(binary: Path, scratch: Path, scale: float) -> Row:
+    keys = max(1000, int(KEYS * scale))
+    once([sys.executable, "-c", WRITE_CACHE, keys], cwd=scratch)
+    ours, genops = in_turn(
+        [binary, "pickle", "--json", scratch / "cache.db"],
+        [sys.executable, "-c", CACHE_GENOPS],
+        runs=3,
+        cwd=scratch,
+    )
+    (store,) = json.loads(ours.output)["stores"]
+    assert (store["pickles"], store["whole"]["opcodes"]) == (keys, int(genops.output))
+    (scratch / "cache.db").unlink()
+    return Row.against(f"ranking {keys:,} keys", ours, "pickletools.genops", genops, target=1)
+
 
 def run(binary: Path, scratch: Path, scale: float) -> list[Row]:
     (scratch / "shop.py").write_text(MODULE)
@@ -71,4 +105,5 @@ def run(binary: Path, scratch: Path, scale: float) -> list[Row]:
     return [
         Row.against(name, ours, "pickle.loads", loads, target=2),
         Row.against(name, ours, "pickletools.genops", genops, target=25),
+        cache_row(binary, scratch, scale),
     ]

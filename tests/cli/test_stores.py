@@ -109,6 +109,11 @@ def test_a_dumb_shelf_by_any_of_its_names(tmp_path, given):
     assert sizes(store) == {**pickled_sizes(4), "it's \\ é": 5}
 
 
+def test_a_shelf_s_files_together_are_one_store(tmp_path):
+    shelf(tmp_path, VALUES)
+    assert sizes(read(*tmp_path.iterdir())) == pickled_sizes(4)
+
+
 def test_a_shelf_without_its_index_gives_its_values_without_keys(tmp_path):
     shelf(tmp_path, VALUES)
     index = (tmp_path / "shelf.dir").rename(tmp_path / "index")

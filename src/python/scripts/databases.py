@@ -19,6 +19,10 @@ BATCH_ROWS = 2000
 BATCH_BYTES = 16 << 20
 PROBED_ROWS = 20000
 BUSY_SECONDS = 10
+HINTS = {
+    "locked": "a writer has kept it locked; try again, or give a copy",
+    "readonly": "a writer was interrupted; opening it once with sqlite3 rolls that back",
+}
 
 # What can start a pickle, or something wrapped around one. The C code has the last word.
 MAY_BE_PICKLE = """CASE typeof({0})
@@ -258,9 +262,7 @@ def sqlite(out: Records, path: str) -> None:
             database = Database(path, cleanup)
             send_tables(out, database.tables())
     except (sqlite3.Error, OSError, UnicodeError) as error:
-        hint = " (a writer has kept it locked; try again, or give a copy)" * (
-            "locked" in str(error)
-        )
+        hint = next((f" ({hint})" for word, hint in HINTS.items() if word in str(error)), "")
         raise ValueError(f"this SQLite database cannot be read: {error}{hint}") from None
     if database.absent:
         message = f"{database.absent} of its values are in files that are not beside it"

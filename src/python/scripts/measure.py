@@ -236,7 +236,7 @@ class Session:
 
     def try_alternatives(self, value: object, module: Any, current_protocol: int | None) -> None:
         paused = partial(without_collector, self.actions["loads"])
-        self.compare("collector-paused", "loads", "the collector paused", paused)
+        self.compare("collector-paused", "loads", "garbage collection paused", paused)
         if "dumps" not in self.actions:
             return
         dumps = partial(module.dumps, protocol=pickle.HIGHEST_PROTOCOL)

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 # The server answers nobody else during a command, so each is kept small.
 SCANNED_KEYS = 500
 PAGE_MEMBERS = 100
+BATCH_COLLECTIONS = 50
 BATCH_BYTES = 4 << 20
 TIMEOUT_SECONDS = 30
 
@@ -141,6 +142,7 @@ class Scan:
     def __init__(self, out: Records, client: Library | Program) -> None:
         self.out, self.client = out, client
         self.refused: list[Exception] = []
+        self.first_pages: dict[bytes, list[bytes]] = {}
 
     def need(self, *command: bytes | str | int) -> list[bytes]:
         (reply,) = self.client.ask([command])
@@ -184,7 +186,8 @@ class Scan:
     def scanned(self, command: str, key: bytes) -> Iterator[list[bytes]]:
         cursor = b"0"
         while True:
-            cursor, *page = self.each([(command, key, cursor, "COUNT", PAGE_MEMBERS)])[0] or [b"0"]
+            asked: Command = (command, key, cursor, "COUNT", PAGE_MEMBERS)
+            cursor, *page = self.first_pages.pop(key, None) or self.each([asked])[0] or [b"0"]
             yield page
             if cursor == b"0":
                 return
@@ -230,8 +233,13 @@ class Scan:
             start = b"%s-%d" % (time, int(number) + 1)
 
     def collections(self, keys: list[bytes]) -> None:
-        for key, kind in zip(keys, self.each([("TYPE", key) for key in keys])):
-            members = getattr(self, "of_" + b"".join(kind).decode(errors="replace"), None)
+        kinds = [b"".join(reply) for reply in self.each([("TYPE", key) for key in keys])]
+        # Most hashes fit one page, and a job queue has many, so they are asked for together.
+        hashes = [key for key, kind in zip(keys, kinds) if kind == b"hash"]
+        pages = self.each([("HSCAN", key, 0, "COUNT", PAGE_MEMBERS) for key in hashes])
+        self.first_pages = dict(zip(hashes, pages))
+        for key, kind in zip(keys, kinds):
+            members = getattr(self, "of_" + kind.decode(errors="replace"), None)
             for member, value in members(key) if members else ():
                 self.out.add("value", key, member or b"''", value)
 
@@ -240,12 +248,15 @@ class Scan:
         self.client.ask([("CLIENT", "NO-TOUCH", "ON")])  # so that it evicts as before, from 7.2 on
         self.out.add("kind", "Redis database")
         match = server_pattern(pattern)
-        cursor, seen = b"0", set[bytes]()
+        cursor = b"0"
+        seen: set[bytes] = set()
         while True:
             cursor, *page = self.need("SCAN", cursor, "MATCH", match, "COUNT", SCANNED_KEYS)
             keys = sorted(set(page) - seen)  # SCAN may give a key twice
             seen.update(keys)
-            self.collections(self.strings(keys))
+            others = self.strings(keys)
+            for start in range(0, len(others), BATCH_COLLECTIONS):
+                self.collections(others[start : start + BATCH_COLLECTIONS])
             self.out.add("progress", len(seen), int(expected) if match == b"*" else 0)
             self.out.flush()
             if cursor == b"0":
