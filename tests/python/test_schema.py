@@ -4,7 +4,7 @@ import json
 import pickle
 
 import pytest
-from command import PROGRAMS, RECORDINGS, run
+from command import PROGRAMS, RECORDINGS, ROOT, run
 
 import hotpickle
 
@@ -71,6 +71,7 @@ def test_pickle_and_measure(tmp_path):
     loading.save(tmp_path / "loading.prof")
     (anatomy,) = validate("pickle", tmp_path / "orders.pkl", tmp_path / "loading.prof")["pickles"]
     assert anatomy["findings"] and anatomy["links"]
+    assert validate("pickle", ROOT / "tests" / "data" / "pickles" / "seeds")["stores"]
     (tmp_path / "plain.pkl").write_bytes(pickle.dumps([{"id": n} for n in range(300)]))
     assert validate("measure", "--trust", tmp_path / "plain.pkl")
 
