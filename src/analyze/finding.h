@@ -15,7 +15,7 @@ struct hp_function_finding {
     char *headline; /* a sentence that names the function */
     char *why;      /* the evidence, for where the function is named already */
 
-    /* Each borrows its text from a category, and can save no more than the finding costs. */
+    /* These own their `text`, and have no `functions`. */
     HP_VEC(struct hp_advice) advice;
 
     bool first_of_category; /* so the category's details belong here */

@@ -2,6 +2,7 @@
 
 #include "analyze/source/site.h"
 #include "findings/advice.h"
+#include "findings/own_code.h"
 #include "findings/sources.h"
 #include "findings/wording.h"
 
@@ -137,6 +138,8 @@ static void find_in(struct hp_diagnosis *d, const struct hp_analysis_options *op
     hp_attach_advice(d, &chosen);
     HP_EACH (lead, chosen) {
         find_lines(&search, lead);
+        if (lead->reason == HP_IN_OWN_CODE)
+ hp_study_own_code(d, &options->rules, lead);
         hp_word_finding(d, lead);
         HP_PUSH(d->findings, lead->finding);
     }

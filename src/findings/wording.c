@@ -1,6 +1,10 @@
 #include "findings/wording.h"
 
-enum { FAN_OUT = 2, WIDE_FAN_OUT = 20, MODULES_NAMED = 3 };
+#include "advice/imports.h"
+
+enum { FAN_OUT = 2, WIDE_FAN_OUT = 20, PACKAGES_NAMED = 3 };
+
+static const double ALL_OF_IT = 0.98;
 
 struct hp_phrase hp_describe_calls(const struct hp_category *category) {
     double outer = category->outer_calls, each = category->calls / outer;
@@ -33,39 +37,36 @@ static struct hp_phrase calls(double count) {
     return count == 1 ? hp_phrase("one call") : hp_phrase("%s calls", hp_count(count).at);
 }
 
-static void add_modules(hp_buffer *out, const struct hp_category *c,
-                        const struct hp_function_cost *at) {
-    const struct hp_profile *p = c->set.profile;
-    struct hp_cost cost = at->cost;
-    if (cost.value < c->set.cost.value * 0.6)
+/* Which import loads which package is not known, so only a function with most imports gets these.
+ */
+static void add_packages(hp_buffer *out, const struct hp_diagnosis *d,
+                         const struct hp_function_finding *finding) {
+    const struct hp_profile *p = d->profile;
+    if (!hp_stands_for_category(finding))
         return;
-    size_t named = 0;
-    HP_EACH (row, c->inside) {
-        bool is_body = p->measure.method == HP_IMPORTS || hp_is_module(p, row->function);
-        if (!is_body || row->function == at->function || row->repeats ||
-            row->cost.value > cost.value || row->cost.value < cost.value * 0.1 ||
-            named == MODULES_NAMED)
-            continue;
-        hp_buffer_printf(out, "%s%s %s", named++ ? ", " : "; the heaviest imports are ",
-                         hp_module_name(p, row->function).at, hp_cost_in_brief(p, row->cost).at);
-    }
+    hp_packages packages = hp_heavy_packages(d);
+    for (size_t i = 0; i < packages.len && i < PACKAGES_NAMED; i++)
+        hp_buffer_printf(out, "%s%s %s", i ? ", " : "; the heaviest imports are ",
+                         hp_fit(hp_str(packages.at[i].name), 40).at,
+                         hp_cost_in_brief(p, hp_cost_seen(p, packages.at[i].weight, 0)).at);
+    hp_packages_free(&packages);
 }
 
 /* The category's counts are this function's only if it has nearly all of the category. */
-static void add_counts(hp_buffer *out, const struct hp_lead *lead) {
+static void add_counts(hp_buffer *out, const struct hp_diagnosis *d, const struct hp_lead *lead) {
     const struct hp_category *c = lead->finding.category;
     const struct hp_function_cost *at = &lead->finding.at,
                                   *direct = hp_row_of(&c->blame, at->function);
     const struct hp_profile *p = c->set.profile;
     double own_calls = p->functions.at[at->function].calls;
     if (c->traits->runs_modules)
-        add_modules(out, c, at);
+        add_packages(out, d, &lead->finding);
     else if (lead->only_calls && lead->call.calls > 0)
         hp_buffer_printf(out, ", in %s of %s", calls(lead->call.calls).at,
                          hp_callee_name(p, lead->call.callee).at);
     else if (lead->only_calls && lead->call.callee != HP_NONE)
         hp_buffer_printf(out, ", through %s", hp_callee_name(p, lead->call.callee).at);
-    else if (at->cost.value >= c->set.cost.value * 0.98 && c->outer_calls > 1 &&
+    else if (at->cost.value >= c->set.cost.value * ALL_OF_IT && c->outer_calls > 1 &&
              hp_describe_calls(c).at[0])
         hp_buffer_printf(out, ": %s", hp_describe_calls(c).at);
     else if (direct && direct->calls > 0 && direct->cost.value >= at->cost.value * 0.9 &&
@@ -73,7 +74,16 @@ static void add_counts(hp_buffer *out, const struct hp_lead *lead) {
         hp_buffer_printf(out, ", in %s of %s", calls(direct->calls).at,
                          hp_callee_name(p, direct->next).at);
     else if (own_calls > 1)
-        hp_buffer_printf(out, "; it is called %s", hp_times(own_calls).at);
+        hp_buffer_printf(out, ", in %s", calls(own_calls).at);
+}
+
+/* Queries in a loop show in the run's count, even where several functions share them. */
+static void add_count_of_all(hp_buffer *out, const struct hp_function_finding *finding) {
+    const struct hp_category *c = finding->category;
+    if (finding->first_of_category && c->traits->counts.len && c->outer_calls > 1 &&
+        finding->at.cost.value < c->set.cost.value * ALL_OF_IT)
+        hp_buffer_printf(out, ". The whole run has %s %s", hp_count(c->outer_calls).at,
+                         c->traits->calls);
 }
 
 static void add_fan_out(hp_buffer *out, const struct hp_profile *p, const struct hp_lead *lead) {
@@ -114,13 +124,16 @@ static void add_total(hp_buffer *out, const struct hp_profile *p, const struct h
 }
 
 /* What the function does, to follow its name or "It". */
-static void add_predicate(hp_buffer *out, const struct hp_profile *p, const struct hp_lead *lead) {
+static void add_predicate(hp_buffer *out, const struct hp_diagnosis *d,
+                          const struct hp_lead *lead) {
+    const struct hp_profile *p = d->profile;
     struct hp_phrase share = share_of_all(p, lead->finding.at.cost);
     if (lead->reason == HP_IN_CATEGORY) {
         hp_buffer_printf(out, "spends %s %s", share.at, activity_of(lead->finding.category).at);
         if (lead->outer)
             hp_buffer_printf(out, " while %s", activity_of(lead->outer).at);
-        add_counts(out, lead);
+        add_counts(out, d, lead);
+        add_count_of_all(out, &lead->finding);
     } else if (lead->reason == HP_IN_CALLEE) {
         hp_buffer_printf(out, "spends %s in ", share.at);
         if (lead->call.calls > 0)
@@ -152,14 +165,15 @@ static void add_predicate(hp_buffer *out, const struct hp_profile *p, const stru
 }
 
 /* The category is certain here, and the function is only where to start looking. */
-static char *of_category(const struct hp_profile *p, const struct hp_lead *lead,
+static char *of_category(const struct hp_diagnosis *d, const struct hp_lead *lead,
                          const char *function) {
+    const struct hp_profile *p = d->profile;
     const struct hp_category *c = lead->finding.category;
     hp_buffer out = {0};
     hp_buffer_printf(&out, "The program spends %s %s", share_of_all(p, lead->finding.at.cost).at,
                      activity_of(c).at);
     if (c->traits->runs_modules)
-        add_modules(&out, c, &lead->finding.at);
+        add_packages(&out, d, &lead->finding);
     else if (c->outer_calls > 1 && hp_describe_calls(c).at[0])
         hp_buffer_printf(&out, ": %s", hp_describe_calls(c).at);
     if (lead->reason == HP_NEAR_CATEGORY && p->edges.len)
@@ -184,13 +198,13 @@ void hp_word_finding(const struct hp_diagnosis *d, struct hp_lead *lead) {
     struct hp_function_finding *finding = &lead->finding;
     struct hp_phrase title = hp_title(p, finding->at.function, hp_line_to_change(p, &finding->at));
     if (lead->reason == HP_IS_CATEGORY || lead->reason == HP_NEAR_CATEGORY) {
-        finding->headline = of_category(p, lead, title.at);
+        finding->headline = of_category(d, lead, title.at);
         finding->why =
-            of_category(p, lead, lead->reason == HP_IS_CATEGORY ? "this one" : "this function");
+            of_category(d, lead, lead->reason == HP_IS_CATEGORY ? "this one" : "this function");
         return;
     }
     hp_buffer predicate = {0};
-    add_predicate(&predicate, p, lead);
+    add_predicate(&predicate, d, lead);
     finding->headline = hp_format("%s %s", title.at, predicate.at);
     finding->why = hp_format("It %s", predicate.at);
     free(predicate.at);

@@ -160,10 +160,10 @@ void hp_write_site(const struct hp_view *view, const char *label, const struct h
         hp_item(view, "", HP_FAINT, "%s", hp_site_caveat(site).at);
 }
 
-/* A lower bound of the cost says nothing about the most that can be saved. */
+/* A table gives a lower bound of the cost, which says nothing about the most that can be saved. */
 static struct hp_phrase most_saved(const struct hp_profile *p, struct hp_cost saves) {
-    double percent = hp_share(p, saves.certainty == HP_BOUNDED ? saves.high : saves.value) * 100;
-    if (saves.certainty == HP_AT_LEAST)
+    double percent = hp_share(p, saves.certainty == HP_ESTIMATE ? saves.value : saves.high) * 100;
+    if (!hp_evidence(p)->shows_all)
         return hp_phrase("It concerns %s.", hp_cost_in_words(p, saves).at);
     return hp_phrase("Can save up to %s%.0f%%.", saves.certainty == HP_ESTIMATE ? "roughly " : "",
                      percent);

@@ -1,5 +1,6 @@
 """Which function a report says to change, and what it claims about it."""
 
+import cProfile
 import os
 
 import pytest
@@ -192,3 +193,39 @@ def test_stacks_give_the_line_that_costs_most():
 def test_markdown_sets_code_as_code():
     data = program(call("match", 0, call(STDLIB + "difflib.py:ratio", 8, calls=50)))
     assert "calls of `ratio` (difflib.py:1)" in run("-", "--format=markdown", input=data).stdout
+
+
+SCANS = """\
+KNOWN, FEW, AS_SET = [n for n in range(3000)], [1, 2, 3], set(range(3000))
+def work(given):
+    %s
+    for n in range(3000):
+        %s
+work(KNOWN)
+"""
+
+
+@pytest.mark.parametrize(
+    ("before", "step", "expected"),
+    [
+        ("seen = []", "n in seen or seen.append(n)", ["search-a-set"]),
+        ("pass", "found = n in KNOWN", ["search-a-set"]),
+        ("rows = []", "rows = rows + [n] * 9", ["extend-in-place"]),
+        ("text = 'x' * 999_999", "text = text[9:]", ["keep-a-position"]),
+        ("pass", "found = n in FEW, n in AS_SET, 7 ** n", []),
+        ("seen = []; seen = set(seen)", "found = n in seen, 7 ** n", []),
+        ("KNOWN = AS_SET", "found = n in KNOWN, 7 ** n", []),
+        ("total = 0", "total = total + 7 ** n", []),
+        ("pass", "found = n in given", []),
+    ],
+)
+def test_the_source_shows_why_a_loop_is_slow(tmp_path, before, step, expected):
+    path = tmp_path / "job.py"
+    path.write_text(SCANS % (before, step))
+    profiler = cProfile.Profile()
+    profiler.runcall(exec, compile(path.read_text(), str(path), "exec"), {})
+    profiler.dump_stats(tmp_path / "job.prof")
+    rows = profile(tmp_path / "job.prof")["findings"]
+    finding = next(row for row in rows if row["name"] == "work")
+    assert [advice["id"] for advice in finding["advice"]] == expected
+    assert finding["line"] == (5 if expected else 2)
