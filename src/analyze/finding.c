@@ -7,7 +7,7 @@ void hp_function_findings_free(hp_function_findings *findings) {
         free(finding->headline);
         free(finding->why);
         HP_EACH (advice, finding->advice)
- free(advice->text);
+            free(advice->text);
         free(finding->advice.at);
     }
     free(findings->at);

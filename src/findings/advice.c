@@ -47,7 +47,7 @@ static void place(hp_leads *leads, const struct hp_category *c, const struct hp_
             here.saves = saves_here(lead, c, advice);
             if (here.saves.value > (own ? 0 : lead->finding.at.cost.value * SERVES)) {
                 here.text = hp_str_copy(hp_str(advice->text));
- here.functions = (hp_ids){0};
+                here.functions = (hp_ids){0};
                 insert(&lead->finding, here);
                 return;
             }

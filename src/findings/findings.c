@@ -139,7 +139,7 @@ static void find_in(struct hp_diagnosis *d, const struct hp_analysis_options *op
     HP_EACH (lead, chosen) {
         find_lines(&search, lead);
         if (lead->reason == HP_IN_OWN_CODE)
- hp_study_own_code(d, &options->rules, lead);
+            hp_study_own_code(d, &options->rules, lead);
         hp_word_finding(d, lead);
         HP_PUSH(d->findings, lead->finding);
     }

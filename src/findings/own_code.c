@@ -42,34 +42,46 @@ static void find_scan(const struct hp_function_cost *at) {
         hp_pass_bytes(&arguments, "data", hp_buffer_str(&source));
         hp_pass_integer(&arguments, "line", at->site->line);
         hp_pass_flag(&arguments, "executing", at->line != 0);
-        hp_python_call("list_scans", "find", &arguments, take_scan, at->site, &(struct hp_error){0});
+        hp_python_call("list_scans", "find", &arguments, take_scan, at->site,
+                       &(struct hp_error){0});
     }
     free(source.at);
 }
 
 /* Rules speak of a category and its main call, so the function stands for both. */
-static void advise(const struct hp_diagnosis *d, const struct hp_rules *rules, struct hp_lead *lead) {
+static void advise(const struct hp_diagnosis *d, const struct hp_rules *rules,
+                   struct hp_lead *lead) {
     struct hp_function_cost call = lead->finding.at;
     call.naming = HP_CAUSE;
     struct hp_category own = {
-        .name = lead->finding.kind, .traits = hp_traits_in(rules, lead->finding.kind), .set = lead->set,
-        .blame = {&call, 1, 1}, .outer_calls = NAN, .calls = NAN,
+        .name = lead->finding.kind,
+        .traits = hp_traits_in(rules, lead->finding.kind),
+        .set = lead->set,
+        .blame = {&call, 1, 1},
+        .outer_calls = NAN,
+        .calls = NAN,
     };
     own.set.cost = call.cost;
     struct hp_subject subject = {d, &own, false};
     const struct hp_advice_rule *rule;
     for (size_t i = 0; (rule = hp_advice_rule_at(rules, i)); i++) {
         struct hp_evidence_found found = {0};
-        if (rule->text && strcmp(rule->category, own.name) == 0 && hp_advice_applies(rule, &subject, &found))
-            HP_PUSH(lead->finding.advice, {.id = rule->id, .text = hp_advice_text(&subject, rule->text), .unsafe = rule->avoid,
-                                           .measured = rule->measured, .saves = found.saves});
+        if (rule->text && strcmp(rule->category, own.name) == 0 &&
+            hp_advice_applies(rule, &subject, &found))
+            HP_PUSH(lead->finding.advice, {.id = rule->id,
+                                           .text = hp_advice_text(&subject, rule->text),
+                                           .unsafe = rule->avoid,
+                                           .measured = rule->measured,
+                                           .saves = found.saves});
         free(found.functions.at);
     }
 }
 
-void hp_study_own_code(const struct hp_diagnosis *d, const struct hp_rules *rules, struct hp_lead *lead) {
+void hp_study_own_code(const struct hp_diagnosis *d, const struct hp_rules *rules,
+                       struct hp_lead *lead) {
     const struct hp_function_cost *at = &lead->finding.at;
-    if (!at->site || at->site->changed || hp_is_module(d->profile, at->function) || !has_slow_steps(d->profile, lead))
+    if (!at->site || at->site->changed || hp_is_module(d->profile, at->function) ||
+        !has_slow_steps(d->profile, lead))
         return;
     find_scan(at);
     advise(d, rules, lead);

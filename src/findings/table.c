@@ -76,7 +76,7 @@ static hp_weight unaccounted(const struct hp_search *search, const struct hp_cat
         if (lead->finding.category == c || lead->outer == c)
             by_leads = fmax(by_leads, lead->finding.at.cost.value);
     if (by_leads >= c->set.cost.value / 3)
- return 0;
+        return 0;
     /* A category within it is the more specific story. */
     hp_weight nested = 0;
     HP_EACH (inner, c->nested)

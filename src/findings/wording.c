@@ -18,6 +18,15 @@ struct hp_phrase hp_describe_calls(const struct hp_category *category) {
                      traits->inner_calls, outer == 1 ? "" : " each");
 }
 
+/* Objects in a copy say how large it is. The inner calls of a parser say little. */
+static struct hp_phrase count_of(const struct hp_category *c) {
+    bool has_own_word = c->traits->inner_calls &&
+                        strcmp(c->traits->inner_calls, hp_traits_of("")->inner_calls) != 0;
+    return has_own_word || !c->traits->calls
+               ? hp_describe_calls(c)
+               : hp_phrase("%s %s", hp_count(c->outer_calls).at, c->traits->calls);
+}
+
 static struct hp_phrase activity_of(const struct hp_category *c) {
     return c->traits->activity ? hp_phrase("%s", c->traits->activity) : hp_phrase("in %s", c->name);
 }
@@ -67,8 +76,8 @@ static void add_counts(hp_buffer *out, const struct hp_diagnosis *d, const struc
     else if (lead->only_calls && lead->call.callee != HP_NONE)
         hp_buffer_printf(out, ", through %s", hp_callee_name(p, lead->call.callee).at);
     else if (at->cost.value >= c->set.cost.value * ALL_OF_IT && c->outer_calls > 1 &&
-             hp_describe_calls(c).at[0])
-        hp_buffer_printf(out, ": %s", hp_describe_calls(c).at);
+             count_of(c).at[0])
+        hp_buffer_printf(out, ": %s", count_of(c).at);
     else if (direct && direct->calls > 0 && direct->cost.value >= at->cost.value * 0.9 &&
              hp_kind_of(p, direct->next) <= HP_BUILTIN)
         hp_buffer_printf(out, ", in %s of %s", calls(direct->calls).at,
@@ -174,8 +183,8 @@ static char *of_category(const struct hp_diagnosis *d, const struct hp_lead *lea
                      activity_of(c).at);
     if (c->traits->runs_modules)
         add_packages(&out, d, &lead->finding);
-    else if (c->outer_calls > 1 && hp_describe_calls(c).at[0])
-        hp_buffer_printf(&out, ": %s", hp_describe_calls(c).at);
+    else if (c->outer_calls > 1 && count_of(c).at[0])
+        hp_buffer_printf(&out, ": %s", count_of(c).at);
     if (lead->reason == HP_NEAR_CATEGORY && p->edges.len)
         hp_buffer_printf(&out, ". It is perhaps called by %s.", function);
     else if (lead->reason == HP_NEAR_CATEGORY)

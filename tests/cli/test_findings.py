@@ -196,7 +196,7 @@ def test_markdown_sets_code_as_code():
 
 
 SCANS = """\
-KNOWN, FEW, AS_SET = [n for n in range(3000)], [1, 2, 3], set(range(3000))
+KNOWN = [n for n in range(3000)]; FEW = [1, 2, 3]; AS_SET = set(range(3000))
 def work(given):
     %s
     for n in range(3000):

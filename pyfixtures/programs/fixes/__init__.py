@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from typing import Callable
 
-from fixes import copies, databases, libraries, set_up, standard
+from fixes import copies, databases, libraries, loops, set_up, standard
 from fixes.case import CASES
 
-__all__ = ["CASES", "copies", "databases", "libraries", "prepare", "set_up", "standard"]
+__all__ = ["CASES", "copies", "databases", "libraries", "loops", "prepare", "set_up", "standard"]
 
 
 def prepare(name: str, version: str) -> Callable[[], object]:

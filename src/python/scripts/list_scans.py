@@ -32,6 +32,10 @@ def makes_list(value: "Any") -> bool:
     return kind(value) in ("List", "ListComp")
 
 
+def adds_to(name: str, value: "Any") -> bool:
+    return kind(value) == "BinOp" and kind(value.op) == "Add" and name_of(value.left) == name
+
+
 class Names:
     """What the statements of one scope bind each name to."""
 
@@ -60,7 +64,8 @@ class Names:
         self.values.pop("", None)
 
     def is_list(self, name: str) -> bool:
-        return name in self.values and all(map(makes_list, self.values[name]))
+        fresh = [value for value in self.values.get(name, ()) if not adds_to(name, value)]
+        return bool(fresh) and all(map(makes_list, fresh))
 
     def may_be_long(self, name: str, grown_elsewhere: "set[str]") -> bool:
         literal = all(
@@ -86,7 +91,7 @@ def rebuilt(node: "Any", local: Names) -> "tuple[str, str]":
     if kind(node) != "Assign" or len(node.targets) != 1 or not name_of(node.targets[0]):
         return "", ""
     name, value = node.targets[0].id, node.value
-    if kind(value) == "BinOp" and name_of(value.left) == name and local.is_list(name):
+    if adds_to(name, value) and local.is_list(name):
         return "joins-lists", name
     if kind(value) == "Subscript" and name_of(value.value) == name and kind(value.slice) == "Slice":
         cut = value.slice
