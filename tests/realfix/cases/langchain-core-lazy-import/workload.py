@@ -1,0 +1,4 @@
+def run():
+    from langchain_core.callbacks import BaseCallbackHandler
+
+    return BaseCallbackHandler()

@@ -1,0 +1,4 @@
+def run():
+    import sqlglot
+
+    return sqlglot.parse_one("SELECT 1")
