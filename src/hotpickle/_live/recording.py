@@ -73,12 +73,12 @@ class Recording:
             if not _open:
                 _hooks.remove()
 
-    def _leave(self, tracer: Tracer) -> Stats:
+    def _leave(self, tracer: Tracer, is_done: bool = False) -> Stats:
         stats = Stats()
         if tracer in self._counted_before:
             before = self._counted_before[tracer]
             del self._counted_before[tracer]
-            stats.add(tracer.profiler.getstats() if _following(tracer) else tracer.stop())
+            stats.add(tracer.profiler.getstats() if _following(tracer) else tracer.stop(is_done))
             stats.add(before, -1)
             stats.hide_own_calls()
             stats.total_reentered_calls()
@@ -115,7 +115,7 @@ def _followed(function: Callable[..., Any]) -> Callable[..., Any]:
         finally:
             with _lock:
                 for recording in joining:
-                    recording._stats.merge(recording._leave(_here.tracer))
+                    recording._stats.merge(recording._leave(_here.tracer, is_done=True))
 
     return recorded if recordings else function
 

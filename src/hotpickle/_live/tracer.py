@@ -41,8 +41,9 @@ class Tracer:
     def start(self) -> None:
         raise NotImplementedError
 
-    def stop(self) -> list[Any]:
-        """Ends the calls in progress, and returns the profiler's `getstats()`."""
+    def stop(self, is_done: bool) -> list[Any]:
+        """Returns the profiler's `getstats()`, with any calls in progress ended. A thread that
+        `is_done` has none, which saves from 3.12 having all code instrumented anew."""
         raise NotImplementedError
 
 
@@ -61,7 +62,7 @@ class _Attached(Tracer):
     def start(self) -> None:
         self.profiler.enable()
 
-    def stop(self) -> list[Any]:
+    def stop(self, is_done: bool) -> list[Any]:
         here = self.replaced if self.thread == _thread.get_ident() else sys.getprofile()
         self.profiler.disable()  # this takes off the calling thread's profiler, whichever that is
         entries: list[Any] = self.profiler.getstats()
@@ -95,6 +96,7 @@ class _Routed(Tracer):
         self.users.add(self)
         # This thread's own attributes, which another thread can reach only this way.
         self.slots = {event: vars(route) for event, route in self.routes.items()}
+        self.all_slots = self.slots.values()
 
     @classmethod
     def _take_tool(cls) -> None:
@@ -109,14 +111,12 @@ class _Routed(Tracer):
         MONITORING.set_events(cls.tool, sum(events.values()))
 
     def start(self) -> None:
-        # Nothing here calls or returns, so no event comes while only some callbacks are in place.
-        for event, method in [
-            (name, getattr(self.profiler, CALLBACKS[name])) for name in CALLBACKS
-        ]:
+        methods = [(event, getattr(self.profiler, name)) for event, name in CALLBACKS.items()]
+        for event, method in methods:  # with no call, so no event comes while some are missing
             self.slots[event]["callback"] = method
 
-    def stop(self) -> list[Any]:
-        list(map(dict.clear, self.slots.values()))  # at once, for the same reason
+    def stop(self, is_done: bool) -> list[Any]:
+        list(map(dict.clear, self.all_slots))  # in one call, for the same reason
         self.users.discard(self)
         if not self.users:
             MONITORING.set_events(self.tool, 0)
@@ -124,7 +124,7 @@ class _Routed(Tracer):
         # Only disabling ends calls. No bytecode runs between the two, so nothing is heard.
         with suppress(ValueError):  # the program's own cProfile is on
             call = operator.methodcaller("__call__")
-            list(map(call, (self.profiler.enable, self.profiler.disable)))
+            list(map(call, () if is_done else (self.profiler.enable, self.profiler.disable)))
         entries: list[Any] = self.profiler.getstats()
         return entries
 
