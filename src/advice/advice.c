@@ -80,11 +80,17 @@ static struct hp_advice advice_from(const struct adviser *a, const struct hp_adv
                               .saves = saves};
 }
 
-static bool is_about_own_package(const struct hp_diagnosis *d, const hp_ids *functions) {
-    HP_EACH (f, *functions)
-        if (hp_is_own_package(d, *f))
-            return true;
-    return false;
+/* What the built-in rules know about a package is for its users, not for its authors. */
+static bool is_about_own_package(const struct hp_diagnosis *d, const struct hp_advice_rule *rule) {
+    hp_ids functions = {0};
+    hp_match_any(d->matcher, &rule->signs, &functions);
+    hp_match_any(d->matcher, &rule->callers, &functions);
+    hp_match_any(d->matcher, &rule->needs, &functions);
+    bool own = false;
+    HP_EACH (f, functions)
+        own = own || hp_is_own_package(d, *f);
+    free(functions.at);
+    return own;
 }
 
 static void try_tier(struct adviser *a, struct hp_category *category, const char *tier) {
@@ -96,7 +102,7 @@ static void try_tier(struct adviser *a, struct hp_category *category, const char
             continue;
         struct hp_evidence_found found;
         if (!hp_advice_applies(rule, &subject, &found) ||
-            (i >= a->rules->advice.len && is_about_own_package(a->diagnosis, &found.functions)) ||
+            (i >= a->rules->advice.len && is_about_own_package(a->diagnosis, rule)) ||
             fits_better_elsewhere(rule, &subject, &found.functions)) {
             free(found.functions.at);
             continue;

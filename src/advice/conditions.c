@@ -122,8 +122,7 @@ static bool has_packages(const struct question *q) {
     HP_EACH (package, packages)
         sum += package->can_defer ? package->weight : 0;
     hp_packages_free(&packages);
-    /* Whatever else imports a part of them would still pay for that part. */
-    q->found->saves = hp_cost_part_of(hp_cost_between(q->profile, 0, sum, sum), q->found->saves);
+    q->found->saves = hp_cost_part_of(hp_cost_between(q->profile, sum, sum, sum), q->found->saves);
     return sum > 0;
 }
 

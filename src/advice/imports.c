@@ -2,7 +2,6 @@
 
 #include "advice/editable.h"
 #include "advice/import_log.h"
-#include "analyze/source/files.h"
 #include "analyze/source/modules.h"
 #include "model/path.h"
 #include "rules/plumbing.h"
@@ -106,22 +105,6 @@ static void find_in_stacks(const struct hp_diagnosis *d, const struct hp_categor
     }
 }
 
-/* An import that is indented may be in a function, so it does not count. */
-static bool imports_at_top(struct hp_str source, struct hp_str package) {
-    while (source.len) {
-        struct hp_str line = hp_str_field(&source, '\n');
-        if (!hp_str_skip(&line, "import ") && !hp_str_skip(&line, "from "))
-            continue;
-        bool is_from = hp_str_has(line, " import ");
-        do {
-            struct hp_str item = hp_str_field(&line, ','), name = hp_str_word(&item);
-            if (hp_str_same(hp_str_field(&name, '.'), package))
-                return true;
-        } while (line.len && !is_from);
-    }
-    return false;
-}
-
 static bool comes_with(const struct hp_interner *heavier, struct hp_str package) {
     for (size_t i = 0; i < HP_COUNT(dependencies); i++)
         if (hp_glob(dependencies[i][1], package) &&
@@ -130,42 +113,32 @@ static bool comes_with(const struct hp_interner *heavier, struct hp_str package)
     return false;
 }
 
-/* The user's importing files that are on disk, end to end. */
-static hp_buffer read_importers(const struct hp_category *imports) {
-    hp_buffer all = {0}, one = {0};
-    HP_EACH (origin, imports->origins)
-        if (origin->site && hp_read_python_source(origin->site->path, &one))
-            hp_buffer_printf(&all, "%s\n", one.at);
-    free(one.at);
-    return all;
-}
-
 /* Edges do not say which module imports which. Without source, a package is taken to be the user's
- * import only if a module of theirs spans nearly all importing. */
+ * import only if a module of theirs spans nearly all importing, every heavier package is theirs
+ * too, and their times leave room for it beside them. */
 static void find_in_rows(const struct hp_diagnosis *d, const struct hp_category *imports,
                          hp_packages *found) {
-    hp_weight whole = imports->set.cost.value;
-    hp_modules heavy =
-        hp_heaviest_modules(d->profile, LEAST_PACKAGE_PART * whole, MODULES_CONSIDERED);
-    hp_buffer source = read_importers(imports);
+    const struct hp_profile *p = d->profile;
+    hp_weight whole = imports->set.cost.value, room = whole * 1.01;
+    hp_modules heavy = hp_heaviest_modules(p, LEAST_PACKAGE_PART * whole, MODULES_CONSIDERED);
     struct hp_interner seen = {0};
-    bool spanned = false, deferred = hp_imports_are_deferred(d, imports);
+    bool spanned = false, likely = !hp_imports_are_deferred(d, imports);
     HP_EACH (module, heavy) {
         spanned |= d->context.yours[module->function] && module->total >= SPANNING_PART * whole;
         struct hp_str package = package_of(d, module->function);
         if (!package.len || hp_interned(&seen, package) != HP_NONE)
             continue;
-        bool standard =
-            hp_path_place(hp_file_of(d->profile, module->function)).owner == HP_OWNER_STDLIB;
-        bool nested = comes_with(&seen, package) || (standard && seen.strings.len);
-        bool direct = source.len ? imports_at_top(hp_buffer_str(&source), package)
-                                 : spanned && !deferred && !strchr(module->name, '.');
+        bool standard = hp_path_place(hp_file_of(p, module->function)).owner == HP_OWNER_STDLIB;
+        bool nested =
+            comes_with(&seen, package) || (standard && seen.strings.len) || module->total > room;
         hp_intern(&seen, package);
-        if (!nested)
-            add(found, package, module->total, direct);
+        if (nested)
+            continue;
+        room -= module->total;
+        likely = likely && spanned && !strchr(module->name, '.');
+        add(found, package, module->total, d->imported ? hp_glob(d->imported, package) : likely);
     }
     hp_interner_free(&seen);
-    free(source.at);
     hp_modules_free(&heavy);
 }
 

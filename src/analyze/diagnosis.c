@@ -186,6 +186,7 @@ void hp_diagnosis_free(struct hp_diagnosis *d) {
     hp_requests_free(&d->requests);
     free(d->sites.at);
     free(d->category_of);
+    free(d->imported);
     free(d->commands.at);
     free(d->modules.at);
     hp_context_free(&d->context);

@@ -26,6 +26,7 @@ struct hp_diagnosis {
     const char **category_of;         /* by function: the costliest category it is in, or NULL */
     bool origins_in_packages;         /* no code of the user's was found, so packages stand in */
     hp_named_costs commands, modules; /* own cost by command and by shared object */
+    char *imported;                   /* see hp_find_sites; NULL without source */
     hp_requests requests;
     hp_counted_sites sites;
 };

@@ -16,8 +16,7 @@ void hp_count_by_rules(const struct hp_matcher *matcher, struct hp_category *cat
 /* Drops the topics that are set-up done once, and those whose functions are the user's own. */
 void hp_weed_topics(struct hp_diagnosis *d);
 
-/* Whether that function is in an installed package which --app makes the user's. What the rules
- * know about that package is for its users, not for its authors. */
+/* Whether that function is in an installed package which --app makes the user's. */
 bool hp_is_own_package(const struct hp_diagnosis *d, hp_function_id f);
 
 /* Whether at least half of the category runs while modules are imported. */

@@ -82,15 +82,55 @@ COPIES = [
 ]
 
 
+def profile_of(tmp_path, program):
+    (tmp_path / "job.py").write_text(program)
+    profiler = cProfile.Profile()
+    profiler.runcall(exec, compile(program, str(tmp_path / "job.py"), "exec"), {})
+    profiler.dump_stats(tmp_path / "job.prof")
+    return tmp_path / "job.prof"
+
+
 @pytest.mark.parametrize(("body", "expected"), COPIES)
 def test_advice_on_a_copy_follows_the_source(tmp_path, body, expected):
-    (tmp_path / "job.py").write_text(PROGRAM % body)
-    code = compile(PROGRAM % body, str(tmp_path / "job.py"), "exec")
-    profiler = cProfile.Profile()
-    profiler.runcall(exec, code, {})
-    profiler.dump_stats(tmp_path / "job.prof")
-    advice = named(profile(tmp_path / "job.prof")["categories"], "deepcopy")["advice"]
-    assert advice[0]["id"] == expected
+    categories = profile(profile_of(tmp_path, PROGRAM % body))["categories"]
+    assert named(categories, "deepcopy")["advice"][0]["id"] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "layout", "advised"),
+    [
+        ("2024-03-01T10:00", "%Y-%m-%dT%H:%M", True),
+        ("2024-03-01T10:00Z", "%Y-%m-%dT%H:%MZ", False),
+        ("01/03/2024", "%d/%m/%Y", False),
+    ],
+)
+def test_fromisoformat_is_advised_only_for_its_format(tmp_path, text, layout, advised):
+    program = (
+        f"import datetime\nLAYOUT = {layout!r}\nfor _ in range(5000):\n"
+        f"    datetime.datetime.strptime({text!r}, LAYOUT)\n"
+    )
+    assert ("iso-strptime" in ids_in(run_json(profile_of(tmp_path, program)))) == advised
+
+
+@pytest.mark.parametrize(
+    ("body", "advised"),
+    [
+        ("return json.loads(TEXT)['rows'][0]", True),
+        ("json.loads(TEXT)['rows'][0].append(1)", False),
+        ("return json.loads(given)", False),
+        ("global TEXT; TEXT += ' '; return json.loads(TEXT)", False),
+    ],
+)
+def test_loading_once_is_advised_only_for_a_constant_that_is_only_read(tmp_path, body, advised):
+    program = PROGRAM.replace("def spoil", "TEXT = json.dumps(TABLE)\ndef spoil") % body
+    program = program.replace("range(40)", "range(400)").replace("work(TABLE)", "work(TEXT)")
+    assert ("load-once" in ids_in(run_json(profile_of(tmp_path, program)))) == advised
+
+
+def test_the_source_says_which_packages_a_module_imports(tmp_path):
+    (tmp_path / "cli.py").write_text("import os, boto3.session\ndef later():\n    import pandas\n")
+    result = run_json(RECORDINGS / "cli.prof", "--source-root", tmp_path)
+    assert "imports of boto3 into" in advice_in(result)[0]["text"]
 
 
 def test_only_heavy_unused_imports_are_to_be_deferred():

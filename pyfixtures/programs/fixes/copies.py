@@ -135,3 +135,18 @@ def backtracking() -> Pair:
         lambda: [bool(slow.match(text)) for text in texts],
         lambda: [bool(fixed.match(text)) for text in texts],
     )
+
+
+PRICES = json.dumps(records(200))
+
+
+@case
+def load_once() -> Pair:
+    def slow(number: int) -> object:
+        return json.loads(PRICES)[number % 200]["price"]
+
+    def fixed() -> object:
+        prices = json.loads(PRICES)
+        return [prices[number % 200]["price"] for number in range(300)]
+
+    return lambda: list(map(slow, range(300))), fixed

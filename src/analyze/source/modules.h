@@ -20,4 +20,9 @@ typedef HP_VEC(struct hp_module) hp_modules;
 hp_modules hp_heaviest_modules(const struct hp_profile *p, hp_weight least, size_t most);
 void hp_modules_free(hp_modules *modules);
 
+/* The packages that the heavy ones of the user's modules import at their top level, as a glob for
+ * hp_glob. A new string; NULL unless the source of all those modules is found. */
+char *hp_imported_at_top(const struct hp_profile *p, const bool *yours,
+                         const hp_names *source_roots);
+
 #endif

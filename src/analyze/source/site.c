@@ -216,6 +216,7 @@ void hp_find_sites(struct hp_diagnosis *d, const hp_names *source_roots, hp_warn
         find_in_list(d->profile, &category->blame, source_roots, &stale);
         find_in_list(d->profile, &category->origins, source_roots, &stale);
     }
+    d->imported = hp_imported_at_top(d->profile, d->context.yours, source_roots);
     HP_EACH (topic, d->topics)
         find_in_list(d->profile, &topic->origins, source_roots, &stale);
     if (stale.strings.len)

@@ -5,7 +5,8 @@
 #include "analyze/diagnosis.h"
 
 /* Sets `site` on the first few blamed functions and origins of each category that matters, and
- * warns `source-changed`. The interpreter starts only if some source is on disk. */
+ * warns `source-changed`. The interpreter starts only if some source is on disk. Also sets
+ * `imported`, by hp_imported_at_top. */
 void hp_find_sites(struct hp_diagnosis *d, const hp_names *source_roots, hp_warnings *warnings);
 
 /* Where `caller` calls `callee`, or its definition when `callee` is HP_NONE. A non-zero `line` is

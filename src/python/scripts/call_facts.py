@@ -18,6 +18,7 @@ READING = "get keys items values copy index count format join split strip lower 
 CHANGING_TOP = "update pop popitem setdefault clear append extend insert remove sort reverse add"
 # Each result shares nothing with any other object.
 FRESH = "loads load safe_load deepcopy json"
+MAKES_TEXT = "dumps dump safe_dump join format encode decode read read_text read_bytes dedent"
 # These change none of their arguments.
 HARMLESS = "len print isinstance str repr dumps dump sum min max sorted any all bool deepcopy"
 
@@ -178,11 +179,27 @@ class Module:
         literals = ("Constant", "Dict", "List", "Tuple", "Set", "Load")
         return all(kind(node) in literals for node in below(value))
 
+    def facts_of_load(self, call: "Any") -> "Iterator[str]":
+        value, scopes = call.args[0], scopes_of(call)
+        if kind(value) == "Name":
+            name = value.id
+            value = only_value(self.tree, name)
+            if value is None or scopes_of(value)[0] is not self.tree:
+                return
+            # A file or a bytearray has different contents each time.
+            if kind(value) == "Call" and called_name(value) not in MAKES_TEXT.split():
+                return
+        elif kind(value) != "Constant":
+            return
+        if len(scopes) > 1 or loops_of(call):
+            yield from ("constant", CHANGES[self.change_of(call)])
+
     def facts_of_copy(self, call: "Any") -> "Iterator[str]":
         value, scopes = call.args[0], scopes_of(call)
         name = dotted(root_of(value))
         if dotted(value) == "self":
-            yield "self"
+            # A method that returns the copy as it is promises its callers a deep one.
+            yield from [] if kind(call.parent) == "Return" else ["self"]
         elif self.is_fresh(value, call):
             yield "fresh"
         elif name:
@@ -204,6 +221,20 @@ def is_built(value: "Any", scope: "Any") -> bool:
     return kind(value) in ("JoinedStr", "BinOp") and varies
 
 
+def is_iso(value: "Any", tree: "Any") -> bool:
+    """Whether a format for strptime is known to be one that fromisoformat reads alike.
+
+    A literal Z is not: strptime drops it, and fromisoformat makes the time aware.
+    """
+    value = only_value(tree, value.id) if kind(value) == "Name" else value
+    rest = str(value.value) if kind(value) == "Constant" else ""
+    if not rest.startswith("%Y-%m-%d"):
+        return False
+    for part in ("%Y-%m-%d", "T%H", " %H", ":%M", ":%S", ".%f", "%z"):
+        rest = rest.removeprefix(part)
+    return not rest
+
+
 def describe(text: str, line: int, names: "list[str]") -> "tuple[list[str], str]":
     """The facts, and the source of the first argument, for the call of `names` on that line."""
     try:
@@ -219,7 +250,11 @@ def describe(text: str, line: int, names: "list[str]") -> "tuple[list[str], str]
         return [], ""
     call, value = calls[0], calls[0].args[0]
     facts = ["built"] if is_built(value, scopes_of(call)[0]) else []
+    if called_name(call) == "strptime" and not is_iso(call.args[-1], module.tree):
+        facts.append("other-format")
     if called_name(call) == "deepcopy":
         facts += module.facts_of_copy(call)
+    elif "load" in called_name(call):
+        facts += module.facts_of_load(call)
     code = text.split("\n")[value.lineno - 1].encode()[value.col_offset : value.end_col_offset]
     return facts, code.decode(errors="replace") if value.lineno == value.end_lineno else ""

@@ -36,8 +36,11 @@ IMPLICIT_CALLS = {
 MAX_PARSES = 40  # for one function, however often its end is mistaken
 MAX_NAMESAKES = 8
 
-# A call into these files is worth parsing the caller's whole file for. Callee.homes spells them so.
-STUDIED = ("copy.py", "re/init.py", "re.py", "regex/main.py", "regex/regex.py")
+# A call into these is worth parsing the caller's whole file for. Callee.homes spells them so.
+STUDIED = (
+    "copy.py re/init.py re.py regex/main.py regex/regex.py strptime json/init.py yaml/init.py "
+    "pickle.loads orjson.loads"
+)
 MAX_STUDIED_BYTES = 150_000
 ENOUGH_SAMPLES = 20  # to rule a line out
 LEAST_FRACTION = 0.2  # of the heaviest line's samples, for another line to count
@@ -276,7 +279,7 @@ def facts_at(source: Source, definition: int, line: int, callee: Callee) -> "tup
         depth and getattr(node, "lineno", 0) + lines.start - 2 == line for node, depth in nodes
     )
     facts, argument = ["in-loop"] if looped else [], ""
-    names = [name for name, home in callee.homes.items() if home in STUDIED]
+    names = [name for name, home in callee.homes.items() if home in STUDIED.split()]
     if names and len(source.text) < MAX_STUDIED_BYTES:
         more, argument = describe(source.text, line, names)
         facts += more
