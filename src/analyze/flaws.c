@@ -27,7 +27,7 @@ static void warn_about_times(const struct hp_diagnosis *d, hp_warnings *warnings
     if (!(d->profile->traits & HP_ESTIMATED) && contradicts_itself(d))
         hp_warn(warnings, "inconsistent-times",
                 "some times in this profile exceed its total or their callers', so shares are "
-                "rough; py-spy record -f raw gives exact stacks");
+                "rough; hotpickle record --sample gives exact stacks");
 }
 
 static void warn_about_rows(const struct hp_profile *p, hp_warnings *warnings) {
@@ -52,9 +52,10 @@ static void warn_about_waiting(const struct hp_diagnosis *d, hp_warnings *warnin
     if (wait && !d->requests.len && hp_share(d->profile, wait->set.cost.value) >= MOSTLY)
         hp_warn(warnings, "mostly-waiting",
                 "most of this recording is waiting; --ignore wait shows the rest%s",
-                d->profile->input_count > 1 ? ""
-                                            : "; if the work is in other threads or processes, use "
-                                              "hotpickle record or py-spy record --subprocesses");
+                d->profile->input_count > 1 || d->profile->traits & HP_HAS_COUNTS
+                    ? ""
+                    : "; if the work is in other threads or processes, use "
+                      "hotpickle record or py-spy record --subprocesses");
 }
 
 static void warn_about_overhead(const struct hp_diagnosis *d, hp_warnings *warnings) {
@@ -65,8 +66,8 @@ static void warn_about_overhead(const struct hp_diagnosis *d, hp_warnings *warni
     if (p->measure.method == HP_TRACED && hp_leading_category(d) && calls >= MANY_CALLS &&
         p->total / calls < SHORT_CALL_NS)
         hp_warn(warnings, "call-overhead",
-                "cProfile inflates call-heavy code, so a share is no promise of a speed-up; py-spy "
-                "record gives truer shares");
+                "cProfile inflates call-heavy code, so a share is no promise of a speed-up; "
+                "hotpickle record --sample gives truer shares");
 }
 
 static void warn_about_native(const struct hp_profile *p, const struct hp_context *context,

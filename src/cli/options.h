@@ -34,22 +34,21 @@ struct cli_args {
     struct hp_analysis_options analysis;
 
     bool normalize;       /* diff, check */
+    bool typed_baselines; /* check: they came from the command line */
     hp_names budgets;     /* check */
     size_t typed_budgets; /* how many of those came from the command line */
     hp_names baselines;   /* check */
-    bool typed_baselines;
-    const char *to; /* export */
-    long profile;   /* export */
+    const char *to;       /* export */
+    long profile;         /* export */
 
     const char *key; /* stores */
     long most_keys;
 
-    bool trust;                      /* measure */
-    long timeout_seconds, memory_mb; /* measure */
-    const char *python;              /* measure, record */
-    bool sample, keep_payloads;      /* record */
-    long pid, duration_seconds;      /* record */
-    bool native;                     /* record */
+    bool trust;                         /* measure */
+    bool sample, keep_payloads, native; /* record */
+    long timeout_seconds, memory_mb;    /* measure */
+    const char *python;                 /* measure, record */
+    long pid, duration_seconds;         /* record */
 
     struct hp_load_options load; /* worked out from the above by cli_check_args */
     struct hp_interner kept;

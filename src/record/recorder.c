@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define NOT_SAMPLED "not-sampled"
+
 static const char *const scripts[] = {"start",  "trace", "totals",   "sample",
                                       "layout", "watch", "requests", "payloads"};
 
@@ -72,6 +74,9 @@ bool hp_recorder_install(const struct hp_recording *r, const struct hp_recorder_
                          struct hp_error *err) {
     if (!write_scripts(r, err) || !write_settings(r, settings, err))
         return false;
+    char *stale = hp_format("%s/" NOT_SAMPLED, r->hidden); /* from one that outlived a recording */
+    unlink(stale);
+    free(stale);
     put_first_on_python_path(r->hidden);
     return true;
 }
@@ -120,5 +125,5 @@ static void take_in(const struct hp_recording *r, const char *name,
 
 void hp_recorder_collect(const struct hp_recording *r) {
     take_in(r, "spool", split_spool);
-    take_in(r, "not-sampled", say_not_sampled);
+    take_in(r, NOT_SAMPLED, say_not_sampled);
 }

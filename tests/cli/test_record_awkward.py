@@ -141,6 +141,18 @@ def test_gevent(flags):
     assert_unchanged(source, sys.executable, flags)
 
 
+def test_functions_whose_calls_are_counted_can_still_be_pickled():
+    source = """
+        import cloudpickle, copy, json, msgpack, pickle
+        functions = [copy.deepcopy, json.loads, msgpack.packb, msgpack.unpackb]
+        print(pickle.loads(cloudpickle.dumps(functions)) == functions, msgpack.unpackb(b"\\1"))
+    """
+    assert_unchanged(source, sys.executable, ["--sample"])
+    assert ("deserialize", 1) in {
+        (row["operation"], row["bytes"]) for row in run_json("out")["sites"]
+    }
+
+
 @both_modes
 def test_a_worker_that_may_no_longer_make_files_is_recorded(flags):
     """Without root to give up, the directory is closed instead."""

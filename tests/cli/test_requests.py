@@ -5,7 +5,7 @@ import json
 import pytest
 from command import RECORDINGS, ROOT, named, profile, run, run_json, warning_ids
 
-SHOP = ROOT / "tests/data/formats/samples.txt"
+SHOP = ROOT / "tests/data/samples/shop.samples"
 ORDERS, PRICE = "GET /orders/", "GET /price/<sku>/"
 
 
@@ -120,6 +120,12 @@ def test_labels_and_counts_survive_the_graph_in_any_order_of_merging(variant, tm
     for data in (graphs[0], graphs[2] + graphs[3]):
         merged = run_json("-", input=data)
         assert (merged["profiles"], merged["sites"]) == (direct["profiles"], direct["sites"])
+
+
+def test_a_graph_of_version_2_still_opens():
+    """This fixture and the shop's recording stand for their formats. Never make them anew."""
+    stored, direct = run_json(ROOT / "tests/data/graph/version2.graph"), run_json(SHOP)
+    assert (stored["profiles"], stored["sites"]) == (direct["profiles"], direct["sites"])
 
 
 def test_diff_compares_one_request_with_one(variant):

@@ -118,6 +118,24 @@ def test_fastapi_under_uvicorn(parts):
     assert [row["name"] for row in findings if row["kind"] == "blocking"] == ["blocking"]
 
 
+def test_the_development_servers_and_django_under_asgi():
+    write("""
+        import asyncio, http.client, shop, small, threading, werkzeug.serving, wsgiref.simple_server
+        from django.test import AsyncClient
+        for module in (wsgiref.simple_server, werkzeug.serving):
+            server = module.make_server("127.0.0.1", 0, small.bare)
+            (thread := threading.Thread(target=server.handle_request)).start()
+            client = http.client.HTTPConnection("127.0.0.1", server.server_port)
+            client.request("GET", "/" + module.__name__)
+            client.getresponse().read(), thread.join()
+        asyncio.run(AsyncClient().get("/orders/"))
+    """)
+    result = sample("job.py")
+    routes = ["GET /wsgiref.simple_server", "GET /werkzeug.serving", "GET /orders/"]
+    assert counts_of(result) == dict.fromkeys(routes, 1)
+    assert requests_of(result)["GET /orders/"]["queries"] >= 200
+
+
 def test_celery_on_redis(tmp_path):
     worker = "celery -A tasks worker --concurrency 2 --without-mingle --without-gossip"
     with redis_server(tmp_path) as port:

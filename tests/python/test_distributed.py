@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from command import RECORDINGS, warning_ids
+from command import RECORDINGS, ROOT, warning_ids
 
 import hotpickle
 from hotpickle.distributed import merge
@@ -48,6 +48,15 @@ def test_a_tree_of_merges_equals_one_merge(client, fleet, fan_in):
         merged = merge([fleet], client, fan_in=fan_in, limit=0)
     assert_same(merged, hotpickle.report(fleet, limit=0))
     assert len({task["worker"] for task in stream.data}) == 2
+
+
+def test_requests_and_sites_survive_the_merge(client, tmp_path):
+    for host in "abc":
+        shutil.copy(ROOT / "tests/data/samples/shop.samples", tmp_path / host)
+    merged, alone = merge([tmp_path], client, fan_in=2), hotpickle.report(tmp_path)
+    assert_same(merged, alone)
+    assert merged.data["sites"] == alone.data["sites"]
+    assert [row["count"] for row in merged.data["profiles"][0]["requests"]] == [6, 15]
 
 
 def test_files_on_a_workers_own_disk_are_read_there(client, fleet):

@@ -78,3 +78,10 @@ def test_pickle_and_measure(tmp_path):
 
 def test_record(tmp_path):
     assert validate("record", "-o", tmp_path, "--", "-c", "import json")["profiles"]
+
+
+def test_requests_and_sites():
+    shop = ROOT / "tests/data/samples/shop.samples"
+    assert validate("report", shop)["sites"]
+    assert validate("diff", shop, shop)["requests"]
+    assert validate("check", "--max", "queries=5", shop)["budgets"][0]["site"]

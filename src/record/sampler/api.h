@@ -2,6 +2,12 @@
 #ifndef HP_RECORD_SAMPLER_API_H
 #define HP_RECORD_SAMPLER_API_H
 
+/* Whatever is special about the Python that these headers come with, the program's may differ. */
+#include <pyconfig.h>
+#undef Py_GIL_DISABLED
+#undef Py_TRACE_REFS
+#undef Py_DEBUG
+
 #define Py_LIMITED_API 0x03090000
 #include <Python.h>
 

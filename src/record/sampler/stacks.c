@@ -1,6 +1,7 @@
 #include "record/sampler/stacks.h"
 
 #include "base/intern.h"
+#include "model/samples_file.h"
 #include "record/sampler/callee.h"
 #include "record/sampler/code.h"
 #include "record/sampler/output.h"
@@ -13,11 +14,17 @@ enum {
     TRUSTED_NS = 50 * 1000 * 1000, /* for so long, an address is taken to hold the same object */
 };
 
+enum code_role {
+    SHOWN,
+    HIDDEN,          /* the recorder's own, or a frame that the interpreter puts in for itself */
+    STARTS_RECORDER, /* the program has not begun */
+    STARTS_WORKER,   /* in a forked one, the frames above are left over from its parent */
+};
+
 struct known_code {
     struct hp_code code;
     int64_t checked_ns;
-    bool hidden;        /* the recorder's own, or a frame that the interpreter puts in for itself */
-    bool starts_worker; /* in a forked one, the frames above are left over from its parent */
+    enum code_role role;
 };
 
 /* An instruction that has been seen running. */
@@ -98,6 +105,15 @@ static bool is_current(struct known_code *known, hp_address address, int64_t now
     return true;
 }
 
+static enum code_role role_of(struct hp_str name, struct hp_str file) {
+    if (hp_glob("<hotpickle>|<shim>|__init__", file))
+        return HIDDEN;
+    if (hp_str_ends(file, HP_HIDDEN_FOLDER "/sitecustomize.py"))
+        return STARTS_RECORDER;
+    bool of_pool = hp_glob("*/multiprocessing/process.py|*/billiard/process.py", file);
+    return of_pool && hp_str_is(name, "_bootstrap") ? STARTS_WORKER : SHOWN;
+}
+
 static uint32_t code_for(hp_address address, int64_t now_ns) {
     uint32_t id = hp_map_get(&seen.code_index, address);
     if (id != HP_NONE && is_current(&seen.codes.at[id], address, now_ns))
@@ -105,10 +121,7 @@ static uint32_t code_for(hp_address address, int64_t now_ns) {
     struct known_code known = {.checked_ns = now_ns};
     if (!hp_code_read(address, &known.code))
         return HP_NONE;
-    known.hidden = hp_glob("<hotpickle>|<shim>|__init__", hp_buffer_str(&known.code.file));
-    known.starts_worker = hp_str_is(hp_buffer_str(&known.code.name), "_bootstrap") &&
-                          hp_glob("*/multiprocessing/process.py|*/billiard/process.py",
-                                  hp_buffer_str(&known.code.file));
+    known.role = role_of(hp_buffer_str(&known.code.name), hp_buffer_str(&known.code.file));
     HP_PUSH(seen.codes, known);
     return *hp_map_at(&seen.code_index, address) = (uint32_t)seen.codes.len - 1;
 }
@@ -209,14 +222,17 @@ static bool read_frames(hp_address next, int64_t now_ns, bool *in_coroutine) {
             return false;
         flags = seen.codes.at[code].code.head.flags;
         *in_coroutine = *in_coroutine || flags & HP_CODE_COROUTINE;
-        if (seen.codes.at[code].hidden)
+        enum code_role role = seen.codes.at[code].role;
+        if (role == HIDDEN)
             continue;
         struct spot *spot = spot_for(code, frame.position);
         uint32_t callee = callee_frame(spot, frame.values, now_ns);
         if (callee != HP_NONE)
             HP_PUSH(seen.path, callee);
         HP_PUSH(seen.path, spot->frame);
-        if (seen.codes.at[code].starts_worker)
+        if (role == STARTS_RECORDER)
+            seen.path.len = 0;
+        if (role != SHOWN)
             return true;
     }
     /* A generator that has yielded meanwhile has let go of its caller, and a freed frame may lead
@@ -256,7 +272,7 @@ uint32_t hp_stack_of_coroutine(hp_address coroutine, int64_t now_ns) {
         if (code == HP_NONE)
             break;
         const struct spot *spot = spot_for(code, frame.position);
-        if (!seen.codes.at[code].hidden)
+        if (seen.codes.at[code].role != HIDDEN)
             stack = stack_for(stack, spot->frame);
         /* What it awaits is on top; from 3.11, beneath the slot of the value that it yielded. */
         int slot = spot->instruction.depth - (hp_has_light_frames() ? 2 : 1);

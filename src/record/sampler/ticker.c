@@ -106,7 +106,7 @@ static void save(bool all, bool separate) {
 }
 
 static void *run(void *unused) {
-    enum { AVERAGED_TICKS = 32 };
+    enum { AVERAGED_TICKS = 16 };
     pthread_setname_np(pthread_self(), "hotpickle");
     bool separate = separate_descriptors((unsigned)ticker.descriptor);
     ticker.tid = (pid_t)syscall(SYS_gettid);

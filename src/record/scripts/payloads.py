@@ -29,7 +29,8 @@ COUNTED = {
     ("deepcopy", OUTERMOST_ONLY): "copy:deepcopy",
     ("serialize", IN_RESULT): "json:dumps orjson:dumps ujson:dumps msgpack:packb",
     ("serialize", NO_PAYLOAD): "json:dump",
-    ("deserialize", IN_ARGUMENT): "json:loads orjson:loads ujson:loads msgpack:unpackb",
+    ("deserialize", IN_ARGUMENT): "json:loads orjson:loads ujson:loads "
+    "msgpack._cmsgpack:unpackb msgpack.fallback:unpackb",
     ("query", NO_PAYLOAD): """
         _sqlite3:Cursor.execute _sqlite3:Cursor.executemany
         _sqlite3:Connection.execute _sqlite3:Connection.executemany

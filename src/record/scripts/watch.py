@@ -36,7 +36,11 @@ def apply_changes(name: str, module: Any) -> None:
         holder, _, attribute = path.rpartition(".")
         owner = vars(module).get(holder) if holder else module
         function = getattr(owner, "__dict__", {}).get(attribute)
-        if callable(function) and (changed := make(function)) is not function:
+        if not callable(function):
+            continue
+        # pickle finds a function in the module that defines it, so only there can it be replaced.
+        replaceable = holder or type(function) is type(len) or function.__module__ == name
+        if replaceable and (changed := make(function)) is not function:
             setattr(owner, attribute, changed)
 
 
