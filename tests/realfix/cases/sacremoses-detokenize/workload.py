@@ -1,6 +1,7 @@
 from sacremoses import MosesDetokenizer
 
-TOKENS = "It &apos;s late , and the last train to the coast costs $ 12 ( or more ) .".split()
+TEXT = "It &apos;s late , and the last train to the coast costs $ 12 ( or more ) ."
+TOKENS = TEXT.split()
 DETOKENIZER = MosesDetokenizer(lang="en")
 
 
