@@ -19,7 +19,7 @@ TABLE = Table(
     "shop.sales.orders",
     [SchemaField("id", "INTEGER"), SchemaField("items", "RECORD", "REPEATED", fields=PARTS)],
 )
-ROWS = [{"id": n, "items": [{"sku": "a", "count": 2, "price": 1.5}] * 2} for n in range(1500)]
+ROWS = [{"id": n, "items": [{"sku": "a", "count": 2, "price": 1.5}] * 2} for n in range(2500)]
 CLIENT = Client(
     "shop",
     AnonymousCredentials(),

@@ -10,5 +10,5 @@ Dependency("first", "*").marker = parse_marker('os_name == "nt"')
 
 
 def run():
-    for number in range(300):
+    for number in range(500):
         Dependency(f"package{number}", "^1.2").marker = MARKERS[number % 3]

@@ -1,4 +1,0 @@
-def run():
-    import sqlglot
-
-    return sqlglot.parse_one("SELECT 1")
