@@ -148,7 +148,7 @@ def forking():
             os._exit(0)
         os.waitpid(child, 0)
         parse()
-    assert not said
+    assert not said, said[0]
     return run
 
 

@@ -10,6 +10,7 @@ What runs in that signal's handler is heard by the profiler, so it calls only bu
 from __future__ import annotations
 
 import _thread
+import os
 import signal
 import sys
 import time
@@ -39,29 +40,43 @@ def _calls_in(frame: FrameType | None) -> set[Call]:
 
 
 class Sampler:
-    """`wanted` gives the threads to look at, each with the sums to add to."""
+    """`wanted` gives the threads to look at, each with the sums to add to. A `late` one has no
+    thread until its first signal."""
 
     running: ClassVar[Sampler | None] = None
 
-    def __init__(self, wanted: Callable[[], Iterable[tuple[int, Milliseconds]]]) -> None:
+    def __init__(
+        self, wanted: Callable[[], Iterable[tuple[int, Milliseconds]]], late: bool = False
+    ) -> None:
         self.wanted = wanted
-        self.last = time.perf_counter()
+        self.last, self.first_cpu_seconds = time.perf_counter(), time.process_time()
+        self.task = 0  # the system's id of our thread
         self.going, self.alive = _thread.allocate_lock(), _thread.allocate_lock()
-        self.going.acquire()
-        self.alive.acquire()
         Sampler.running = self
         # The handler stays for good: a signal that is on its way would otherwise end the process.
         if signal.getsignal(signal.SIGPROF) == signal.SIG_DFL:
             with suppress(ValueError):  # not on the main thread
                 signal.signal(signal.SIGPROF, _on_signal)
                 signal.siginterrupt(signal.SIGPROF, False)
-        _signal_in(LATE_SECONDS)
-        try:
-            _thread.start_new_thread(self._run, ())
-        except RuntimeError:  # no more threads can be had
-            self.alive.release()
+        if not (_signal_in(LATE_SECONDS) and late):
+            self._start_thread()
+
+    def _start_thread(self) -> None:
+        if self.going.acquire(False) and self.alive.acquire():
+            try:
+                _thread.start_new_thread(self._run, ())
+            except RuntimeError:  # no more threads can be had
+                self.alive.release()
+
+    def on_signal(self) -> None:
+        if not self.going.locked():  # nobody saw where the program waited until now
+            self.last = time.perf_counter() - (time.process_time() - self.first_cpu_seconds)
+        self.sample()
+        self._start_thread()
+        signal.setitimer(signal.ITIMER_PROF, LATE_SECONDS)
 
     def _run(self) -> None:
+        self.task = _thread.get_native_id()
         try:
             while not self.going.acquire(timeout=PAUSE_SECONDS):
                 self.sample()
@@ -78,21 +93,26 @@ class Sampler:
         frames.clear()  # it holds this very frame
 
     def stop(self) -> None:
+        """Returns when the thread has gone, which is a little after its Python code ends."""
         Sampler.running = None
+        self.going.acquire(False)
         self.going.release()
         self.alive.acquire()
         _signal_in(0)
+        while os.access(f"/proc/self/task/{self.task}", os.F_OK):
+            time.sleep(PAUSE_SECONDS / 10)
 
 
 def _on_signal(_number: int, _frame: object) -> None:
     if sampler := Sampler.running:
-        sampler.sample()
-        signal.setitimer(signal.ITIMER_PROF, LATE_SECONDS)
+        sampler.on_signal()
 
 
-def _signal_in(seconds: float) -> None:
-    if signal.getsignal(signal.SIGPROF) is _on_signal:  # else the program has a use for the timer
+def _signal_in(seconds: float) -> bool:
+    """False when the program has its own use for the timer."""
+    if is_ours := signal.getsignal(signal.SIGPROF) is _on_signal:
         signal.setitimer(signal.ITIMER_PROF, seconds)
+    return is_ours
 
 
 def as_folded(sums: Milliseconds, rename: Callable[[str], str]) -> str:

@@ -21,7 +21,6 @@ from .stats import Stats, key_of
 from .tracer import Tracer, new_tracer
 
 THREAD_STARTERS = ("_start_new_thread", "_start_joinable_thread")
-THREAD_EXIT_SECONDS = 0.002
 
 Self = TypeVar("Self", bound="Recording")
 
@@ -172,13 +171,11 @@ class _Hooks:
     def before_fork(self) -> None:
         """From 3.12, forking with a second thread gives a warning."""
         _lock.acquire()
-        if self.sampler:
-            self.stop_sampler()
-            time.sleep(THREAD_EXIT_SECONDS)
+        self.stop_sampler()
 
     def after_fork_in_parent(self) -> None:
-        if _open:
-            self.sampler = Sampler(_sampled_threads)
+        if _open:  # 3.13 counts the threads only after this
+            self.sampler = Sampler(_sampled_threads, late=True)
         _lock.release()
 
 
