@@ -70,4 +70,5 @@ def main():
     print(json.dumps({"seconds": total, "cpu": cpu, "shares": shares}), flush=True)
 
 
-main()
+if __name__ == "__main__":
+    main()
