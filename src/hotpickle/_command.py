@@ -44,10 +44,11 @@ class HotpickleWarning(UserWarning):
 
 def announce(warning: HotpickleWarning) -> None:
     """Warns at the caller's own line. A magic has none: Python would quote its whole cell."""
-    frame, level = sys._getframe(), 1
+    frame, level, in_magic = sys._getframe(), 1, False
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        in_magic = frame.f_globals["__name__"].endswith("._magics")
         frame, level = frame.f_back, level + 1
-    if frame.f_globals.get("__package__") == "IPython.core":
+    if in_magic:
         warnings.warn_explicit(warning, type(warning), "%hotpickle", 1, registry=_SAID_BY_MAGICS)
     else:
         warnings.warn(warning, stacklevel=level)

@@ -135,6 +135,7 @@ def test_the_profiled_cell_shows_its_own_line(shown, cell, line):
 
 
 def test_the_kernels_threads_stay_out(shown):
+    assert "run_cell_async" not in shown["await"][-1].data["text/html"]
     assert text_of(shown["busy"]).count("5 return copy.deepcopy(rows), total\n") == REPEATS
     assert not {"_run_once", "_handle_event", "_really_send"} & set(text_of(shown["busy"]).split())
     assert "5 return copy.deepcopy(rows), total" in text_of(shown["block"])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import sys
 from collections.abc import Awaitable
+from contextlib import suppress
 from types import CodeType
 from typing import Any
 
@@ -19,28 +20,20 @@ def run_cell(recording: Recording, code: CodeType, scope: Scope) -> None:
         unheard_exec()
 
 
-async def _outcome(cell: Awaitable[None]) -> BaseException | None:
+async def _outcome(recording: Recording, cell: Awaitable[None]) -> BaseException | None:
     """SystemExit, raised from a task, would end the kernel's event loop."""
     try:
-        await cell
+        with recording:
+            await cell
     except BaseException as error:
         return error
     return None
 
 
-def _apart(cell: Awaitable[None]) -> Awaitable[BaseException | None]:
-    """As a task of its own, the cell is not resumed through the kernel's frames."""
-    try:
-        loop = sys.modules["asyncio"].get_running_loop()
-    except RuntimeError:  # trio or curio
-        return _outcome(cell)
-    task: Awaitable[BaseException | None] = loop.create_task(_outcome(cell))
-    return task
-
-
 async def await_cell(recording: Recording, code: CodeType, scope: Scope) -> None:
-    cell = _apart(eval(code, *scope))
-    with recording:
-        error = await cell
-    if error:
+    """As a task of its own, the cell is not resumed through the kernel's frames."""
+    outcome: Any = _outcome(recording, eval(code, *scope))
+    with suppress(RuntimeError):  # trio or curio
+        outcome = sys.modules["asyncio"].get_running_loop().create_task(outcome)
+    if error := await outcome:
         raise error
