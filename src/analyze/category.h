@@ -18,7 +18,7 @@ struct hp_advice {
     char *text;           /* what to change, in a sentence or two */
     const char *unsafe;   /* when not to; may be NULL for a user's rule */
     const char *measured; /* the speed-up that `make bench` measures, or NULL */
-    struct hp_cost saves; /* the cost that the change acts on: it cannot save more */
+    struct hp_cost saves; /* the most that the change can save */
 };
 
 /* Every list is sorted by cost, largest first, except `path`. */

@@ -112,6 +112,6 @@ void hp_warn_about_flaws(const struct hp_diagnosis *d, bool paired, hp_warnings 
     const struct hp_category *verdict = hp_leading_category(d);
     if (d->origins_in_packages && verdict && verdict->origins.len)
         hp_warn(warnings, "app-unknown",
-                "no file here is plainly yours, so origins are the nearest frames outside the "
-                "standard library; name your package or directory with --app");
+                "no file here is plainly your code, so the nearest functions outside the "
+                "standard library stand in for it; name your package or directory with --app");
 }

@@ -4,7 +4,7 @@
 #include "report/view.h"
 
 const struct cli_command cli_commands[CLI_COMMAND_COUNT] = {
-    {"report", "INPUT...", "Say which categories cost the most, who causes them, what to change",
+    {"report", "INPUT...", "Say which functions to change, why, and how",
      "hotpickle api.prof\n"
      "hotpickle profiles/ --app /srv/api\n"
      "hotpickle api.prof perf.txt --format html -o report.html\n"
