@@ -56,8 +56,8 @@ struct hp_walker {
     struct hp_tally *tally; /* of the whole file */
 
     /* Of the pickle being read. */
-    unsigned protocols; /* a bit for each one that it declares */
     uint64_t old_bytes; /* spent on what newer protocols write shorter */
+    unsigned protocols; /* a bit for each one that it declares */
     bool binary;        /* has an opcode of protocol 1 */
     bool stopped;
 
@@ -71,6 +71,7 @@ struct hp_walker {
 
     uint64_t scalar_dtype; /* the last numpy scalar's, and its type */
     uint32_t scalar_type;
+    enum { HP_NO_STORAGES, HP_LISTED_STORAGES, HP_TRAILING_STORAGES } storage_layout;
 
     struct {
         uint64_t shape_hash, dtype, detail;
@@ -78,7 +79,6 @@ struct hp_walker {
     struct hp_frames frames;
 
     uint64_t framing_bytes;
-    enum { HP_NO_STORAGES, HP_LISTED_STORAGES, HP_TRAILING_STORAGES } storage_layout;
     struct hp_interner storage_keys;
     HP_VEC(struct hp_storage) storages;
     uint64_t storage_bytes; /* claimed so far */

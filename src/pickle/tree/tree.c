@@ -254,8 +254,10 @@ static struct placed place(struct building *b, const struct hp_spot *spots,
     enum form form = form_of(b->a, spots, spot, above, like_slots);
     if (form == OWN_NODE)
         return (struct placed){add_to_node(b, spot, above), form, 0};
-    *(above.block ? &b->blocks.at[above.block - 1].bytes : &b->a->nodes.at[above.node].own.bytes) +=
-        spot->own.bytes;
+    if (above.block && b->blocks.at)
+        b->blocks.at[above.block - 1].bytes += spot->own.bytes;
+    else
+        b->a->nodes.at[above.node].own.bytes += spot->own.bytes;
     return (struct placed){above.node, form, above.block};
 }
 

@@ -169,7 +169,8 @@ class Scan:
 
     def strings(self, keys: list[bytes]) -> list[bytes]:
         """Sends those that are strings, and returns the others."""
-        others, batch, size = [], [], 0
+        batch: list[bytes] = []
+        others, size = [], 0
         for key, length in zip(keys, self.each([("STRLEN", key) for key in keys])):
             if not length:
                 others.append(key)

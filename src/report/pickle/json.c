@@ -94,7 +94,8 @@ static void write_findings(struct hp_json *j, const struct hp_anatomy *a) {
 static void write_links(struct hp_json *j, const struct hp_view *view,
                         const struct hp_inspected *pickle) {
     hp_json_array(j, "links");
-    for (size_t i = 0; i < hp_rows_shown(view, pickle->links.len, HP_JSON_ROWS); i++) {
+    size_t shown = pickle->links.len ? hp_rows_shown(view, pickle->links.len, HP_JSON_ROWS) : 0;
+    for (size_t i = 0; i < shown; i++) {
         const struct hp_link *link = &pickle->links.at[i];
         const struct hp_profile *p = link->profile;
         const struct hp_function *function = &p->functions.at[link->function];
