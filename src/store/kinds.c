@@ -6,11 +6,13 @@
 #include "store/place.h"
 #include "store/readers.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { HEAD_BYTES = 256 * 1024 };
 
+#define SQLITE_MAGIC "SQLite format 3"
 #define MAGIC(offset, bytes)                                                                       \
     offset, {                                                                                      \
         bytes, sizeof(bytes) - 1                                                                   \
@@ -22,7 +24,7 @@ static const struct signature {
     struct hp_str magic;
     const char *function, *name, *remedy;
 } signatures[] = {
-    {MAGIC(0, "SQLite format 3\0"), .function = "sqlite"},
+    {MAGIC(0, SQLITE_MAGIC "\0"), .function = "sqlite"},
     {MAGIC(1, "\x9a\x57\x13"), .function = "gnu"},
     {MAGIC(0, "\x13\x57\x9a"), .function = "gnu"},
     {MAGIC(12, "\x61\x15\x06\0"), .function = "berkeley"},
@@ -196,11 +198,27 @@ static bool has_wanted_key(const struct hp_collector *c, struct hp_error *err) {
     return hp_fail(err, "no key fits '%s'; a pattern can have *, as in '*%s*'", key, key);
 }
 
+static bool is_sqlite_file(const char *path) {
+    char head[sizeof SQLITE_MAGIC];
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    bool found = pread(fd, head, sizeof head, 0) == sizeof head &&
+                 memcmp(head, SQLITE_MAGIC, sizeof head) == 0;
+    close(fd);
+    return found;
+}
+
 struct hp_source *hp_open_input(const char *path, const struct hp_limits *limits, bool *is_store,
                                 struct hp_error *err) {
     *is_store = hp_is_store_path(path);
-    return *is_store ? hp_source_of_extent(hp_extent_of(hp_str("")), limits)
-                     : hp_source_open(path, limits, err);
+    struct hp_source *source = *is_store ? NULL : hp_source_open(path, limits, err);
+    if (source || (!*is_store && !is_sqlite_file(path)))
+        return source;
+    /* A source refuses a file that changes while it is read, as a database in use does. SQLite
+     * reads it by its path, so the signature is all that is needed here. */
+    struct hp_str head = {SQLITE_MAGIC, *is_store ? 0 : sizeof SQLITE_MAGIC};
+    return hp_source_of_extent(hp_extent_of(head), limits);
 }
 
 struct hp_store *hp_read_store(const struct hp_store_request *request, hp_warnings *warnings,

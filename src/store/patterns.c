@@ -3,7 +3,13 @@
  */
 #include "store/patterns.h"
 
-enum { MOST_WORDS = 16, FEWEST_SIBLINGS = 10, SHORTEST_HEX = 8, SHORTEST_TOKEN = 20 };
+enum {
+    MOST_WORDS = 16,
+    FEWEST_SIBLINGS = 10,
+    SHORTEST_HEX = 8,
+    SHORTEST_TOKEN = 20,
+    LONGEST_WORD = 31
+};
 
 static bool is_separator(char c) {
     return strchr(":/|.,;=?&#@[] ", c) != NULL;
@@ -45,7 +51,10 @@ static size_t id_length(struct hp_str text) {
     if (len == SHORTEST_HEX && hex == len && text.len >= UUID_BYTES && text.at[8] == '-' &&
         text.at[13] == '-' && text.at[18] == '-' && text.at[23] == '-')
         return UUID_BYTES;
-    return (hex == len && len >= SHORTEST_HEX) || (len >= SHORTEST_TOKEN && digits > 1) ? len : 0;
+    return (hex == len && len >= SHORTEST_HEX) || (len >= SHORTEST_TOKEN && digits > 1) ||
+                   len > LONGEST_WORD
+               ? len
+               : 0;
 }
 
 /* Sets `out` to the word with a star for each number and id. */

@@ -39,8 +39,9 @@ void hp_add_store(const struct hp_store *store, struct hp_loaded *loaded) {
                         HP_NEW(hp_node_id, a->nodes.len)};
     for (uint32_t n = 1; n < a->nodes.len; n++) {
         const struct hp_pickle_node *node = &a->nodes.at[n];
-        struct hp_str step = store->kind && !node->parent ? hp_str(" $") /* after the pattern */
-                                                          : a->steps.strings.at[node->step];
+        struct hp_str step = store->kind && !node->parent
+                                 ? hp_str("") /* the pattern stands for $ */
+                                 : a->steps.strings.at[node->step];
         g.frames[n] = frame_of(g.p, hp_type_name(&a->names, node->type), step);
         if (!store->kind)
             add_bytes(&g, n, node->own.bytes);

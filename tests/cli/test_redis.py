@@ -158,11 +158,12 @@ def test_a_socket_another_database_and_an_empty_one(folder, port, url, client):
     assert "It is empty" in run("pickle", url, *client).stdout
 
 
-def test_diff_and_check_take_servers(port, url, server):
+def test_diff_and_check_take_servers(port, url, server, bare_python):
+    quick = "--python", bare_python
     server.set("a", SMALL)
     redis.Redis("127.0.0.1", port, db=1).mset({"a": SMALL, "b": SMALL})
-    assert run_json("diff", url, url[:-1] + "1")["after"] == 2 * len(SMALL)
-    run("check", "--baseline", url, "--max", "size=+50%", url[:-1] + "1", status=1)
+    assert run_json("diff", *quick, url, url[:-1] + "1")["after"] == 2 * len(SMALL)
+    run("check", *quick, "--baseline", url, "--max", "size=+50%", url[:-1] + "1", status=1)
 
 
 def test_the_password_is_never_shown(port, server, client):
@@ -173,7 +174,7 @@ def test_the_password_is_never_shown(port, server, client):
     right += [f"redis://ann:@{host}?password=s3cr%2Ft%40%231"]
     wrong = [f"redis://ann:s3cr-wrong@{host}", f"redis://:s3cr@127.0.0.1:{free_port()}/0"]
     wrong += ["redis://:s3cr@127.0.0.1:port/0", "postgresql://ann:s3cr@127.0.0.1/shop"]
-    runs = [(["pickle", address], 0) for address in right]
+    runs = [(["pickle", address], 0) for address in right[1:]]
     runs += [(["pickle", address], 3) for address in wrong]
     runs += [(["pickle", "--format", "html", right[0]], 0), (["diff", "--json", *right[:2]], 0)]
     runs += [(["check", "--max", "size=+1%", "--baseline", wrong[1], right[0]], 3)]

@@ -235,6 +235,7 @@ def test_keys_are_grouped_by_what_varies(tmp_path):
     keys += [f"order:{i}:items" for i in range(30)] + [f"thumb_{i}x{i}.png" for i in range(5)]
     keys += [f"celery-task-meta-{uuid.UUID(int=7**40 + i * 3**70)}" for i in range(4)]
     keys += ["session:" + "k3x9"[i:] + "abcdefghij0klmnopq1rstuvwxyz" for i in range(3)]
+    keys += ["session:" + "qwertyuiopasdfghjklzxcvbnmqwerty"]
     store = read(shelf(tmp_path, dict.fromkeys([*keys, "catalog", "order:latest"], 1)))
     assert patterns(store) == {
         ":1:user:*:cart": 20,
@@ -242,7 +243,7 @@ def test_keys_are_grouped_by_what_varies(tmp_path):
         "order:*:items": 30,
         "thumb_*x*.png": 5,
         "celery-task-meta-*": 4,
-        "session:*": 3,
+        "session:*": 4,
         "catalog": 1,
         "order:latest": 1,
     }

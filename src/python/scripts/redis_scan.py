@@ -117,7 +117,7 @@ class Program:
         return [self.reply() for _ in commands]
 
     def reply(self) -> Reply:
-        line = self.process.stdout.readline().rstrip(b"\n")
+        line = (self.process.stdout.readline() or b"redis-cli has stopped").rstrip(b"\n")
         if not re.match(rb'"|-?\d|NULL|NIL|ERROR,|$', line):
             raise ConnectionError(line.decode(errors="replace"))
         found = re.findall(rb'"([^"\\]*(?:\\.[^"\\]*)*)"|(-?\d+)|NULL|NIL', line)
