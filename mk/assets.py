@@ -27,6 +27,9 @@ def contents(files: tuple[str, ...]) -> dict[str, bytes]:
     """This runs on the Python that is being embedded, so scripts can be compiled now."""
     assets = {file.rpartition("src/")[2]: Path(file).read_bytes() for file in files}
     scripts = [name for name in assets if name.endswith(".py")]
+    for name in scripts:
+        folder, _, file = name.rpartition("/")
+        assets[f"{folder}/"] = assets.get(f"{folder}/", b"") + f"{file}\n".encode()
     return assets | {
         f"{name}c": marshal.dumps(compile(assets[name], name, "exec", optimize=0))
         for name in scripts

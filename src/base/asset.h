@@ -5,6 +5,7 @@
 #include "base/str.h"
 
 /* By path below src/. NUL-terminated; empty for a path that is not built in.
+ * A folder of scripts, with its final slash, gives their names, one on each line.
  * A script NAME.py also has its marshalled code as NAME.pyc. mk/assets.py writes the definition. */
 struct hp_str hp_asset(const char *path);
 

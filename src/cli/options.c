@@ -47,6 +47,12 @@ const struct cli_command cli_commands[CLI_COMMAND_COUNT] = {
      "hotpickle record -o run --pid 4711 --duration 30\n"
      "hotpickle record -o run --native -- -m myapp.worker",
      0, SIZE_MAX, cli_record},
+    {"fix", "-- SCRIPT [ARGS...]",
+     "Make a checked, timed patch; the program runs several times, with its side effects",
+     "hotpickle fix -- job.py --all\n"
+     "hotpickle fix --test 'pytest -q' --apply -- job.py\n"
+     "hotpickle fix --format markdown -- -m pytest tests/test_orders.py",
+     1, SIZE_MAX, cli_fix},
     {"manual", "man|bash|zsh", "Print the man page, or completions for a shell",
      "hotpickle manual man | man -l -\n"
      "source <(hotpickle manual bash)",
@@ -60,8 +66,8 @@ enum {
     EVERY = (1U << CLI_COMMAND_COUNT) - 1,
     WRITING = EVERY & ~ON(MANUAL),
     SHOWING = WRITING & ~ON(EXPORT),
-    READING = WRITING & ~ON(MEASURE) & ~ON(RECORD),
-    ANALYZING = WRITING & ~ON(PICKLE),
+    READING = WRITING & ~ON(MEASURE) & ~ON(RECORD) & ~ON(FIX),
+    ANALYZING = WRITING & ~ON(PICKLE) & ~ON(FIX),
 };
 
 /* Choices are in the order of their enums. */
@@ -82,7 +88,7 @@ static const struct cli_option options[] = {
      "Stop measuring after this long"},
     {"memory", 0, CLI_NUMBER, "MB", ON(MEASURE), AT(memory_mb),
      "The most memory that measuring may use"},
-    {"python", 0, CLI_TEXT, "FILE", READING | ON(MEASURE) | ON(RECORD), AT(python),
+    {"python", 0, CLI_TEXT, "FILE", READING | ON(MEASURE) | ON(RECORD) | ON(FIX), AT(python),
      "The Python whose environment to use (default: the active one)"},
     {"sample", 0, CLI_FLAG, NULL, ON(RECORD), AT(sample),
      "Sample instead of using cProfile: true shares, requests and payloads at little cost"},
@@ -93,6 +99,11 @@ static const struct cli_option options[] = {
     {"duration", 0, CLI_NUMBER, "SECONDS", ON(RECORD), AT(duration_seconds),
      "How long to record it (default: until Ctrl-C)"},
     {"native", 0, CLI_FLAG, NULL, ON(RECORD), AT(native), "Record with perf as well"},
+    {"test", 0, CLI_TEXT, "COMMAND", ON(FIX), AT(test),
+     "A shell command that must pass with each patch"},
+    {"apply", 0, CLI_FLAG, NULL, ON(FIX), AT(apply), "Write the patches into your files"},
+    {"timeout", 0, CLI_NUMBER, "SECONDS", ON(FIX), AT(timeout_seconds),
+     "Stop any one run after this long"},
     {"sort", 0, CLI_CHOICE, "self|total|calls", ON(REPORT) | ON(TOP), AT(sort),
      "The order of functions"},
 
@@ -105,7 +116,7 @@ static const struct cli_option options[] = {
     {"color", 0, CLI_CHOICE, "auto|always|never", SHOWING, AT(color),
      "By default only on a terminal, and not when NO_COLOR is set"},
 
-    {"app", 0, CLI_LIST, "PREFIX", ANALYZING, AT(analysis.app),
+    {"app", 0, CLI_LIST, "PREFIX", ANALYZING | ON(FIX), AT(analysis.app),
      "A path or package that counts as your own code"},
     {"source-root", 0, CLI_LIST, "[RECORDED=]DIR", ANALYZING, AT(analysis.source_roots),
      "Where the recorded source files are on this machine"},

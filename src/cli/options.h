@@ -16,6 +16,7 @@ enum cli_command_id {
     CLI_PICKLE,
     CLI_MEASURE,
     CLI_RECORD,
+    CLI_FIX,
     CLI_MANUAL,
     CLI_COMMAND_COUNT
 };
@@ -49,6 +50,9 @@ struct cli_args {
     long timeout_seconds, memory_mb;    /* measure */
     const char *python;                 /* measure, record */
     long pid, duration_seconds;         /* record */
+
+    const char *test; /* fix */
+    bool apply;       /* fix */
 
     struct hp_load_options load; /* worked out from the above by cli_check_args */
     struct hp_interner kept;

@@ -10,6 +10,10 @@ static void *field_of(struct cli_args *args, const struct cli_option *option) {
     return (char *)args + option->offset;
 }
 
+static bool runs_program(const struct cli_args *args) {
+    return args->command == CLI_RECORD || args->command == CLI_FIX;
+}
+
 static bool applies(const struct cli_option *option, const struct cli_args *args) {
     return option->commands >> args->command & 1;
 }
@@ -85,8 +89,9 @@ bool cli_set_default(struct cli_args *args, const char *name, const char *value,
     if (!option)
         return hp_fail_usage(err, "there is no option '%s'", name);
     /* A file that merely lies in the working directory must not run code or replace files. */
-    if (hp_glob("trust|keep-payloads|pid|python|output|config|no-config|help|version|json",
-                hp_str(name)))
+    if (hp_glob(
+            "trust|test|apply|keep-payloads|pid|python|output|config|no-config|help|version|json",
+            hp_str(name)))
         return hp_fail_usage(err, "'%s' can be given only on the command line", name);
     if (!applies(option, args) || is_set(args, option) || is_meant_for_reports(args, name))
         return true;
@@ -159,8 +164,7 @@ bool cli_parse(int argc, char **argv, struct cli_args *args, bool *command_named
         if (i == command_at)
             continue;
         /* As with python itself, what follows the script or -m belongs to the recorded program. */
-        bool recorded =
-            args->command == CLI_RECORD && (!is_option(argv[i]) || strcmp(argv[i], "-m") == 0);
+        bool recorded = runs_program(args) && (!is_option(argv[i]) || strcmp(argv[i], "-m") == 0);
         options_ended = options_ended || recorded;
         if (options_ended || !is_option(argv[i]))
             HP_PUSH(args->operands, argv[i]);
@@ -195,7 +199,7 @@ bool cli_check_args(struct cli_args *args, struct hp_error *err) {
         standard_inputs += strcmp(*baseline, "-") == 0;
     HP_EACH (operand, args->operands)
         standard_inputs += strcmp(*operand, "-") == 0;
-    if (standard_inputs > 1 && args->command != CLI_RECORD)
+    if (standard_inputs > 1 && !runs_program(args))
         return hp_fail_usage(err, "standard input can be read only once");
     args->format = args->json ? HP_JSON : args->format < 0 ? HP_TEXT : args->format;
     args->filter.one_of_two = args->command == CLI_DIFF || args->baselines.len;

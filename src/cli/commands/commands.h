@@ -12,6 +12,7 @@ int cli_export(const struct cli_args *args, struct hp_error *err);
 int cli_pickle(const struct cli_args *args, struct hp_error *err);
 int cli_measure(const struct cli_args *args, struct hp_error *err);
 int cli_record(const struct cli_args *args, struct hp_error *err);
+int cli_fix(const struct cli_args *args, struct hp_error *err);
 int cli_manual(const struct cli_args *args, struct hp_error *err);
 
 #endif

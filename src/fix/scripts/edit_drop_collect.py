@@ -1,0 +1,67 @@
+"""A gc.collect() that runs again and again is removed."""
+
+from __future__ import annotations
+
+import ast
+import gc
+import weakref
+
+from hotpickle_facts import Call, Facts
+from hotpickle_patch import Patch, Rejected, Site
+from hotpickle_source import parent
+from hotpickle_values import name_of
+
+ID = "drop-collect"
+EXAMPLE = """
+import gc
+table, result = [[n] for n in range(20_000)], []
+for batch in range(80):
+    result.append(len(table[batch]) + batch)
+    gc.collect()
+"""
+
+
+def fits(site: Site) -> bool:
+    return site.callee == "gc.collect" and isinstance(parent(site.node), ast.Expr)
+
+
+def live_references() -> int:
+    found = (ref for ref in gc.get_objects() if issubclass(type(ref), weakref.ref))
+    targets = (weakref.ref.__call__(ref) for ref in found)
+    return sum(target is not None and not issubclass(type(target), type) for target in targets)
+
+
+def before(call: Call, facts: Facts) -> None:
+    if not gc.isenabled() or not gc.get_threshold()[0]:
+        facts.note(ID, "the collector is off, so nothing else would free cycles")
+        return
+    call.kept.update(debug=gc.get_debug(), known=len(gc.garbage), references=live_references())
+    gc.set_debug(gc.DEBUG_SAVEALL)
+
+
+def after(call: Call, facts: Facts) -> None:
+    gc.set_debug(call.kept["debug"])
+    kinds = set(map(type, gc.garbage[call.kept["known"] :]))
+    del gc.garbage[call.kept["known"] :]
+    if kinds:
+        gc.collect()
+    for kind in kinds:
+        if hasattr(kind, "__del__"):
+            facts.note(ID, f"it frees a {name_of(kind)}, whose clean-up would come later")
+    if kinds and live_references() < call.kept["references"]:
+        facts.note(ID, "it frees objects that weak references point to, which would live longer")
+
+
+def propose(site: Site) -> Patch:
+    if site.facts.count("calls") < 3:
+        raise Rejected
+    patch = Patch(
+        site,
+        "What it frees has no clean-up to run, and the collector gets to it by itself.",
+        "Memory stays within bounds on larger input.",
+        leaves=0,
+        compared=True,
+        value_at="",
+    )
+    patch.remove(parent(site.node))
+    return patch

@@ -1,0 +1,53 @@
+"""The garbage collector is paused while a load makes its objects, none of which are garbage."""
+
+from __future__ import annotations
+
+import ast
+import threading
+
+from hotpickle_facts import Call, Facts
+from hotpickle_patch import Patch, Site
+from hotpickle_source import last_name
+
+ID = "pause-collector"
+LOADS = {f"{module}.load{s}" for module in ("json", "pickle", "marshal") for s in ("", "s")}
+LEAST_COLLECTING = 0.15
+EXAMPLE = """
+import gc, pickle
+gc.set_threshold(100, 2, 2)
+data = pickle.dumps([[[n]] for n in range(150_000)])
+rows = pickle.loads(data)
+result = len(rows), rows[-1], gc.isenabled()
+"""
+
+
+def fits(site: Site) -> bool:
+    if site.callee not in LOADS or site.collecting < LEAST_COLLECTING:
+        return False
+    return site.has_plain_arguments() and site.argument_count() == (1, 0)
+
+
+def before(_: Call, facts: Facts) -> None:
+    if threading.active_count() > 1:
+        facts.note(ID, "other threads run meanwhile, and the collector is theirs too")
+
+
+def propose(site: Site) -> Patch:
+    patch = Patch(
+        site,
+        f"The garbage collector takes about {site.collecting:.0%} of the load's time.",
+        "No other thread turns the collector on or off.",
+        leaves=1 - site.collecting / 2,
+        compared=True,
+    )
+    function: ast.expr = site.node.func
+    name, collector = site.source.new_name(f"_{last_name(function)}_without_gc"), patch.name("gc")
+    parameter = "data" if site.callee.endswith("s") else "file"
+    patch.define(
+        f"def {name}({parameter}):\n{patch.local_imports()}"
+        f"\twas_enabled = {collector}.isenabled()\n\t{collector}.disable()\n"
+        f"\ttry:\n\t\treturn {site.source.code(function)}({parameter})\n"
+        f"\tfinally:\n\t\tif was_enabled:\n\t\t\t{collector}.enable()"
+    )
+    patch.replace(function, name)
+    return patch

@@ -1,0 +1,394 @@
+"""Follows a value through the user's source, also along branches that the run never took.
+
+It errs towards finding too much: the order of statements is ignored, and attributes and methods
+are matched by name alone.
+"""
+
+from __future__ import annotations
+
+import ast
+from typing import Any, NamedTuple
+
+from hotpickle_known import (
+    CHANGING_CALLS,
+    CHANGING_METHODS,
+    PICKING_CALLS,
+    READING_CALLS,
+    READING_METHODS,
+    REGROUPING_CALLS,
+    SEE_SHARING,
+    STORING_METHODS,
+)
+from hotpickle_project import Project
+from hotpickle_source import (
+    COMPREHENSIONS,
+    FUNCTIONS,
+    bound_in,
+    last_name,
+    parent,
+    scope_of,
+    source_of,
+)
+
+DEEPEST, MOST_BOXES, MOST_STEPS = 6, 4, 50_000
+ONLY_READ = (ast.Expr, ast.If, ast.While, ast.Assert, ast.UnaryOp, ast.FormattedValue, ast.Slice)
+RETURNS = "()"  # the box of a function, which a call opens
+
+
+class Part(NamedTuple):
+    """The value's part `depth` levels down, inside containers of the program's own making.
+    Each of `boxes`, outermost first, is the part's key in that container, or None if unknown."""
+
+    depth: int = 0
+    boxes: tuple[object, ...] = ()
+
+    def boxed(self, key: object = None) -> Part:
+        return Part(self.depth, (key, *self.boxes))
+
+
+def constant(node: ast.AST | None) -> object:
+    return node.value if isinstance(node, ast.Constant) else None
+
+
+def is_scalar(node: ast.AST) -> bool:
+    return isinstance(node, (ast.Constant, ast.JoinedStr))
+
+
+class Flow:
+    """`levels` and `ends` come from the run: how deep the value has parts that can change, and the
+    keys that lead to none."""
+
+    def __init__(
+        self, project: Project, levels: int = DEEPEST + 1, ends: frozenset[str] = frozenset()
+    ) -> None:
+        self.project, self.levels, self.ends = project, levels, ends
+        self.changes: dict[Any, int] = {}  # the expression whose value is changed, and its depth
+        self.escapes: dict[Any, int] = {}  # calls that pass it to code that cannot be read
+        self.identities: dict[Any, int] = {}  # where it matters which object it is
+        self.comparisons: list[Any] = []
+        self.lost: list[Any] = []
+        self.seen: set[tuple[Any, Part]] = set()
+        self.waiting: list[tuple[Any, Part]] = []
+
+    def run(self) -> Flow:
+        while self.waiting and len(self.seen) < MOST_STEPS:
+            self.step(*self.waiting.pop())
+        self.lost += [node for node, _ in self.waiting[:1]]
+        return self
+
+    def add(self, node: Any, part: Part | None) -> None:
+        if part is None or part.depth >= self.levels or (node, part) in self.seen:
+            return
+        self.seen.add((node, part))
+        if len(part.boxes) > MOST_BOXES:
+            self.lost.append(node)
+        else:
+            self.waiting.append((node, part))
+
+    def inside(self, part: Part | None, key: object = None) -> Part | None:
+        if part is None:
+            return None
+        if not part.boxes:
+            return None if key in self.ends else Part(min(part.depth + 1, DEEPEST))
+        elsewhere = None not in (key, part.boxes[0]) and key != part.boxes[0]
+        return None if elsewhere else Part(part.depth, part.boxes[1:])
+
+    def regrouped(self, part: Part, *keys: object) -> Part | None:
+        """The same items in a new container."""
+        item = self.inside(part)
+        return item and Part(item.depth, (None, *keys, *item.boxes))
+
+    def change(self, node: Any, part: Part | None) -> None:
+        if part and not part.boxes and part.depth < self.levels:
+            self.changes[node] = max(part.depth, self.changes.get(node, 0))
+
+    def step(self, node: Any, part: Part) -> None:
+        above = parent(node)
+        if isinstance(above, (ast.Subscript, ast.Attribute)):
+            self.access(node, above, part)
+        elif isinstance(above, (ast.Call, ast.keyword)):
+            self.argument(node, above if isinstance(above, ast.Call) else parent(above), part)
+        elif isinstance(above, ast.AugAssign):
+            if node is above.value:
+                self.assign(above.target, self.regrouped(part))
+            elif not is_scalar(above.value) or isinstance(above.op, ast.Mult):
+                self.change(node, part)
+        elif isinstance(above, (ast.Assign, ast.AnnAssign, ast.NamedExpr)):
+            for target in getattr(above, "targets", None) or [vars(above)["target"]]:
+                self.assign(target, part)
+            if isinstance(above, ast.NamedExpr):
+                self.add(above, part)
+        elif isinstance(above, (ast.For, ast.AsyncFor, ast.comprehension)):
+            if node is above.iter:
+                self.assign(above.target, self.inside(part))
+        elif isinstance(above, (ast.Return, ast.YieldFrom, ast.Yield)):
+            self.returned(scope_of(above), part.boxed() if isinstance(above, ast.Yield) else part)
+        elif isinstance(above, ast.Compare):
+            self.compare(above, part)
+        elif not isinstance(above, ONLY_READ):
+            self.combine(node, above, part)
+
+    def combine(self, node: Any, above: Any, part: Part) -> None:
+        if isinstance(above, (ast.BoolOp, ast.IfExp, ast.Await)):
+            self.add(above, None if node is getattr(above, "test", None) else part)
+        elif isinstance(above, ast.Tuple):
+            exact = not any(isinstance(item, ast.Starred) for item in above.elts)
+            self.add(above, part.boxed(above.elts.index(node) if exact else None))
+        elif isinstance(above, ast.Dict) and node in above.values:
+            key = above.keys[above.values.index(node)]
+            self.add(above, part.boxed(constant(key)) if key else self.regrouped(part))
+        elif isinstance(above, (ast.List, ast.Set, ast.Dict, *COMPREHENSIONS)):
+            if isinstance(above, (ast.Set, ast.SetComp, ast.Dict, ast.DictComp)):
+                self.comparisons += [] if node is getattr(above, "value", None) else [node]
+            if node is not getattr(above, "key", None):
+                self.add(above, part.boxed())
+        elif isinstance(above, ast.Starred):
+            self.add(above, self.inside(part))
+        elif isinstance(above, ast.BinOp):
+            if not isinstance(above.op, (ast.Mod, ast.Div, ast.FloorDiv, ast.Pow)):
+                self.add(above, self.regrouped(part))
+        elif isinstance(above, ast.Lambda):
+            self.add(above, part.boxed(RETURNS))
+        elif isinstance(above, ast.arguments):
+            self.enter(parent(above), None, part)
+        elif not isinstance(above, ast.Raise):
+            self.lost.append(node)
+
+    def compare(self, node: ast.Compare, part: Part) -> None:
+        if not any(map(is_scalar, (node.left, *node.comparators))):
+            self.comparisons.append(node)
+            if not part.boxes and any(isinstance(op, (ast.Is, ast.IsNot)) for op in node.ops):
+                self.identities[node] = max(part.depth, self.identities.get(node, 0))
+
+    def access(self, node: Any, above: ast.Subscript | ast.Attribute, part: Part) -> None:
+        if node is not above.value:
+            self.comparisons.append(node)
+            return
+        key = above.attr if isinstance(above, ast.Attribute) else constant(above.slice)
+        if not isinstance(above.ctx, ast.Load):
+            self.change(node, part)
+            if isinstance(parent(above), ast.AugAssign):
+                self.add(above, self.inside(part, key))
+        elif isinstance(above, ast.Subscript):
+            sliced = isinstance(above.slice, ast.Slice)
+            self.add(above, self.regrouped(part) if sliced else self.inside(part, key))
+        else:
+            self.attribute(node, above, part)
+
+    def attribute(self, node: Any, above: ast.Attribute, part: Part) -> None:
+        name, call = above.attr, parent(above)
+        methods = [f for f in self.project.definitions(name) if isinstance(parent(f), ast.ClassDef)]
+        for method in methods:
+            self.enter(method, 0, part)
+        if name in CHANGING_METHODS:
+            self.change(node, part)
+        if not isinstance(call, ast.Call) or call.func is not above:
+            self.add(above, part if name == "__dict__" else self.inside(part, name))
+            if name in ("get", "__getitem__"):
+                self.lost.append(node)
+        elif name in ("get", "pop", "popleft", "setdefault", "__getitem__"):
+            self.add(call, self.inside(part, constant(call.args[0]) if call.args else None))
+        elif name in ("values", "copy", "popitem", "union", "_replace", "_asdict"):
+            self.add(call, self.regrouped(part))
+        elif name == "items":
+            self.add(call, self.regrouped(part, 1))
+        elif not (methods or name in READING_METHODS or name in CHANGING_METHODS):
+            self.escape(call, part)
+
+    def escape(self, call: ast.Call, part: Part) -> None:
+        self.escapes[call] = max(part.depth, self.escapes.get(call, 0))
+        self.add(call, part)
+        self.add(call, self.inside(part))
+
+    def argument(self, node: Any, call: ast.Call, part: Part) -> None:
+        name, dotted = last_name(call.func), source_of(call).dotted(call.func)
+        keyword = parent(node) if isinstance(parent(node), ast.keyword) else None
+        if node is call.func:
+            if part.boxes[:1] == (RETURNS,):
+                self.add(call, self.inside(part))
+            elif not part.boxes:
+                self.escape(call, part)
+        elif part.boxes[:1] == (RETURNS,) and not self.callees(call):
+            if not keyword or keyword.arg != "key":  # map(load, names), pool.submit(load)
+                self.add(call, Part(part.depth, (None, *part.boxes[1:])))
+        elif keyword and not keyword.arg:
+            self.pass_on(call, None, self.inside(part))
+        elif not self.known_call(node, call, dotted, part):
+            is_method = isinstance(call.func, ast.Attribute) and not dotted
+            position = keyword.arg if keyword else call.args.index(node)
+            exact = not any(isinstance(given, ast.Starred) for given in call.args)
+            if is_method and name in STORING_METHODS:
+                whole = name in ("extend", "update", "extendleft") and not keyword
+                self.assign(
+                    vars(call.func)["value"], self.regrouped(part) if whole else part.boxed()
+                )
+            if is_method and name in ("get", "pop", "setdefault") and position:
+                self.add(call, part)
+            if is_method and name in ("add", "index", "count", "remove"):
+                self.comparisons.append(node)
+            builtin = is_method and (name in READING_METHODS or name in CHANGING_METHODS)
+            if self.callees(call) or not builtin:
+                self.pass_on(call, position if exact else None, part)
+
+    def known_call(self, node: Any, call: ast.Call, dotted: str, part: Part) -> bool:
+        if dotted in CHANGING_CALLS:
+            if call.args[:1] == [node]:
+                self.change(node, part)
+                self.add(call, self.inside(part))
+            elif call.args:
+                self.assign(call.args[0], part.boxed())
+        elif dotted in SEE_SHARING and part.boxes:
+            self.identities[call] = DEEPEST
+        elif dotted == "id":
+            self.identities[call] = max(part.depth, self.identities.get(call, 0))
+        elif dotted in PICKING_CALLS:
+            self.add(call, self.inside(part))
+            self.add(call, part if len(call.args) > 1 and dotted != "getattr" else None)
+        elif dotted in REGROUPING_CALLS:
+            self.add(call, part.boxed() if parent(node) is not call else self.regrouped(part))
+            self.comparisons += [node] if dotted in ("set", "frozenset") else []
+            if dotted == "dict" and len(part.boxes) > 1:  # from pairs
+                self.add(call, Part(part.depth, (None, *part.boxes[2:])))
+        elif dotted in ("enumerate", "zip") and node in call.args:
+            self.add(call, self.regrouped(part, call.args.index(node) if dotted == "zip" else 1))
+        elif dotted == "vars":
+            self.add(call, part)
+        elif dotted not in READING_CALLS and dotted not in SEE_SHARING:
+            return False
+        for given in (*call.args, *(keyword.value for keyword in call.keywords)):
+            for callback in [given] if isinstance(given, ast.Lambda) else self.functions(given):
+                self.enter(callback, None, self.inside(part))
+        return True
+
+    def functions(self, node: Any) -> list[Any]:
+        """The user's functions and classes that an expression may name."""
+        source, name = source_of(node), last_name(node)
+        if isinstance(node, ast.Name):
+            bound = source.bound_by(name, scope_of(node))
+            if not any(isinstance(binding, ast.alias) for binding in bound):
+                return [f for f in bound if isinstance(f, (*FUNCTIONS, ast.ClassDef))]
+            name = source.dotted(node).rpartition(".")[2]
+        return self.project.definitions(name) if name else []
+
+    def callees(self, call: ast.Call) -> list[Any]:
+        return self.functions(call.func)
+
+    def pass_on(self, call: ast.Call, at: int | str | None, part: Part | None) -> None:
+        if part is None:
+            return
+        callees = self.callees(call)
+        if not callees:
+            self.escape(call, part)
+        for callee in callees:
+            if isinstance(callee, ast.ClassDef):
+                self.construct(callee, call, at, part)
+                continue
+            decorators = set(map(last_name, callee.decorator_list))
+            bound = isinstance(parent(callee), ast.ClassDef) and "staticmethod" not in decorators
+            self.enter(callee, at + bound if isinstance(at, int) else at, part)
+
+    def construct(self, kind: ast.ClassDef, call: Any, at: int | str | None, part: Part) -> None:
+        makers = [node for node in kind.body if getattr(node, "name", "") == "__init__"]
+        for maker in makers:
+            self.enter(maker, at + 1 if isinstance(at, int) else at, part)
+        if not makers:
+            self.add(call, part.boxed(at if isinstance(at, str) else None))
+            fields = [last_name(node.target) for node in kind.body if type(node) is ast.AnnAssign]
+            exact = isinstance(at, int) and not kind.bases
+            chosen = [at] if isinstance(at, str) else fields[at or 0 :][:1] if exact else fields
+            for use in (use for field in chosen for use in self.project.attributes(field)):
+                self.add(use, part)
+
+    def enter(self, function: Any, at: int | str | None, part: Part | None) -> None:
+        """Gives the part to the parameter at that position or of that name, or else to all."""
+        if part is None or isinstance(function, ast.ClassDef):
+            return
+        given = function.args
+        ordered = given.posonlyargs + given.args
+        named = ordered + given.kwonlyargs
+        chosen = ordered[at : at + 1] if isinstance(at, int) else []
+        chosen += [parameter for parameter in named if at in (None, parameter.arg)]
+        for parameter in chosen:
+            self.bind(parameter.arg, function, part)
+        for rest in filter(None, (given.vararg, given.kwarg) if at is None or not chosen else ()):
+            self.bind(rest.arg, function, part.boxed())
+
+    def bind(self, name: str, scope: Any, part: Part) -> None:
+        source = source_of(scope)
+        owner = source.owner(name, scope)
+        uses: list[Any] = source.uses(name, scope)
+        if owner is source.tree:
+            uses += self.project.uses_elsewhere(name, source)
+        elif isinstance(owner, ast.ClassDef):
+            uses += self.project.attributes(name)
+        for use in uses:
+            self.add(use, part)
+
+    def assign(self, target: Any, part: Part | None) -> None:
+        if part is None or part.depth >= self.levels:
+            return
+        if isinstance(target, ast.Name):
+            self.bind(target.id, scope_of(target), part)
+            if isinstance(target.ctx, ast.Load):
+                self.fill_aliases(target, part)
+        elif isinstance(target, ast.Attribute):
+            for use in self.project.attributes(target.attr):
+                self.add(use, part)
+        elif isinstance(target, ast.Subscript):
+            self.assign(target.value, part.boxed(constant(target.slice)))
+        elif isinstance(target, ast.Starred):
+            self.assign(target.value, part.boxed())
+        elif isinstance(target, (ast.Tuple, ast.List)):
+            exact = not any(isinstance(item, ast.Starred) for item in target.elts)
+            for position, item in enumerate(target.elts):
+                self.assign(item, self.inside(part, position if exact else None))
+        elif isinstance(target, ast.Call) and last_name(target.func) in ("setdefault", "get"):
+            self.assign(getattr(target.func, "value", None), part.boxed())
+
+    def fill_aliases(self, name: ast.Name, part: Part) -> None:
+        """What is put into a container is also in it under the names that it came from."""
+        if (parent(name), part) in self.seen or len(part.boxes) > MOST_BOXES:
+            return
+        self.seen.add((parent(name), part))
+        for given in self.origins(name):
+            self.assign(given, part)
+
+    def origins(self, name: ast.Name) -> list[Any]:
+        """The expressions that a variable is assigned from, or a parameter is passed."""
+        found = []
+        for bound in source_of(name).bound_by(name.id, scope_of(name)):
+            if isinstance(parent(bound), ast.Assign):
+                found.append(parent(bound).value)
+            elif isinstance(bound, ast.arg) and isinstance(function := bound_in(bound), FUNCTIONS):
+                ordered = function.args.posonlyargs + function.args.args
+                at = ordered.index(bound) if bound in ordered else -1
+                at -= isinstance(parent(function), ast.ClassDef)
+                for use in self.references(function):
+                    if isinstance(call := parent(use), ast.Call) and call.func is use:
+                        found += call.args[at : at + 1] if at >= 0 else []
+                        found += [word.value for word in call.keywords if word.arg == name.id]
+        return [
+            node for node in found if isinstance(node, (ast.Name, ast.Attribute, ast.Subscript))
+        ]
+
+    def references(self, function: Any) -> list[Any]:
+        if isinstance(parent(function), ast.ClassDef):
+            return self.project.attributes(function.name)
+        source, scope = source_of(function), scope_of(function)
+        elsewhere = self.project.uses_elsewhere(function.name, source)
+        return source.uses(function.name, scope) + (elsewhere if scope is source.tree else [])
+
+    def returned(self, function: Any, part: Part) -> None:
+        if not isinstance(function, FUNCTIONS) or function.name.startswith("__"):
+            self.lost.append(function)
+            return
+        decorators = {last_name(getattr(d, "func", d)) for d in function.decorator_list}
+        for use in self.references(function):
+            is_property = decorators & {"property", "cached_property"}
+            self.add(use, part if is_property else part.boxed(RETURNS))
+        if "contextmanager" in decorators:
+            self.lost.append(function)
+        for source in self.project.mentioning(function.name) if "fixture" in decorators else ():
+            for bound in source.bindings.get(function.name, ()):
+                for given in (part, self.inside(part)) if isinstance(bound, ast.arg) else ():
+                    self.enter(bound_in(bound), function.name, given)
