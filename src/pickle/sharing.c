@@ -38,8 +38,12 @@ static void find_internals(const struct hp_anatomy *a, struct hp_node_sharing *j
         enum hp_sharing own = judged[n].sharing;
         bool is_yours = own == HP_OWN_CLASS || a->names.types.at[node->type].traits & HP_MODEL;
         bool is_private = hp_glob("._*|.<arg*|.<state>", a->steps.strings.at[node->step]);
-        judged[n].is_internal = !is_yours && (judged[node->parent].is_internal ||
-                                              (is_private && in_library[node->parent]));
+        /* Generated clients keep every field under a private name, with public objects beneath. */
+        bool is_public_object = node->type >= HP_BUILTIN_TYPE_COUNT && !is_private &&
+                                a->nodes.at[node->parent].type >= HP_BUILTIN_TYPE_COUNT;
+        judged[n].is_internal =
+            !is_yours && !is_public_object &&
+            (judged[node->parent].is_internal || (is_private && in_library[node->parent]));
         in_library[n] = node->type <= HP_T_SET
                             ? in_library[node->parent]
                             : own == HP_LIBRARY_OBJECTS || own == HP_IMMUTABLE_VALUES;

@@ -126,6 +126,7 @@ def test_joblib_arrays_of_variable_strings(tmp_path):
 
 def test_django_models_have_their_names_and_are_never_to_be_shared(tmp_path):
     (tmp_path / "shop").mkdir()
+    (tmp_path / "shop" / "__init__.py").touch()
     program = """
         import django, pickle
         from django.conf import settings

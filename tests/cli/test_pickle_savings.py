@@ -95,6 +95,12 @@ def test_a_library_s_private_state_is_left_alone(tmp_path):
     assert inspect_value(tmp_path, value("tags"))["findings"]
 
 
+def test_a_public_object_beneath_a_private_field_is_still_found(tmp_path):
+    items = [argparse.Namespace(id=i, configuration=namespace()) for i in range(COUNT)]
+    (finding,) = inspect_value(tmp_path, argparse.Namespace(_items=items))["findings"]
+    assert finding["path"] == "$._items[*].configuration" and LIBRARY in finding["message"]
+
+
 @pytest.mark.parametrize(
     "numbers",
     [[i % 200 for i in range(9000)], range(300, 9000), range(-9000, 0), range(2**40, 2**40 + 900)],
