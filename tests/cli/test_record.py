@@ -191,8 +191,8 @@ def test_a_killed_program_is_explained():
     assert "no Python profile was saved: Killed" in done.stderr
 
 
-def test_isolated_mode_is_explained():
-    assert "-I" in record("-I", "-c", "pass", status=3).stderr
+def test_isolated_mode_is_explained_and_the_status_is_still_the_programs():
+    assert "no Python profile was saved" in record("-I", "-c", "pass").stderr
 
 
 def test_json_is_alone_on_standard_output():

@@ -126,6 +126,23 @@ def test_awaits_go_to_their_line_and_a_blocking_call_is_a_finding(python):
     assert (finding["name"], finding["site"]["line"]) == ("stall", line_of("# blocks"))
 
 
+def test_a_coroutine_that_awaits_work_is_idle_and_one_that_awaits_a_library_is_not():
+    os.mkdir("site-packages")
+    write("async def receive(event): await event.wait()", "site-packages/client.py")
+    write("""
+        import asyncio, client
+        async def main():
+            loop, work, reply = asyncio.get_running_loop(), asyncio.Event(), asyncio.Event()
+            loop.call_later(1.5, work.set)
+            await work.wait()
+            loop.call_later(0.5, reply.set)
+            await client.receive(reply)
+        asyncio.run(main())
+    """)
+    (profile,) = sample("job.py", env={"PYTHONPATH": "site-packages"})["profiles"]
+    assert 0.3 < named(profile["categories"], "wait")["value"] < 1.5
+
+
 def test_waiting_for_the_gil_is_not_blocking_the_loop():
     write(
         SPIN

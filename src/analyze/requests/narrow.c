@@ -84,33 +84,49 @@ static unsigned facts_of(const struct narrowing *n, hp_function_id f, unsigned a
     return hp_str_is(name, "_bootstrap_inner") ? SIDE_THREAD : 0;
 }
 
+/* Empty unless the node is a built-in function. Valid until the next call. */
+static struct hp_str builtin_at(struct narrowing *n, hp_node_id id) {
+    if (id == HP_ROOT || hp_kind_of(n->p, n->p->nodes.at[id].function) != HP_BUILTIN)
+        return hp_str("");
+    hp_builtin_name(n->p, n->p->nodes.at[id].function, &n->text);
+    return hp_buffer_str(&n->text);
+}
+
+/* Empty unless the node is a function of a library. */
+static struct hp_str library_at(const struct hp_profile *p, hp_node_id id) {
+    return id == HP_ROOT ? hp_str("") : library_file(p, p->nodes.at[id].function);
+}
+
+/* A client library awaits its sockets through asyncio's events too, so the caller matters. */
+static bool awaits_work(const struct hp_profile *p, hp_node_id id) {
+    return hp_str_is(hp_name_of(p, p->nodes.at[id].function), "serve_forever") ||
+           (hp_glob("asyncio/queues.py|asyncio/locks.py", library_at(p, id)) &&
+            !library_at(p, p->nodes.at[id].parent).len);
+}
+
+static bool waits_for_work(struct narrowing *n, hp_node_id id, unsigned facts) {
+    struct hp_str builtin = builtin_at(n, id);
+    if (hp_glob(idle_builtins, builtin) ||
+        (facts & SIDE_THREAD && hp_str_is(builtin, "time.sleep")))
+        return true;
+    return hp_glob(idle_files, library_at(n->p, builtin.len ? n->p->nodes.at[id].parent : id));
+}
+
 /* Outside requests, a service only ever waits for one. A script's waits are its own, unless they
  * are for a queue, a worker or a connection, or are the sleep of a thread in the background. */
 static bool is_idle(struct narrowing *n, hp_node_id leaf, unsigned facts) {
-    const struct hp_profile *p = n->p;
-    const struct hp_node *node = &p->nodes.at[leaf];
-    struct hp_str mark = hp_name_of(p, node->function);
-    if (facts & LABELLED || hp_kind_of(p, node->function) != HP_BUILTIN)
-        return false;
+    const struct hp_node *node = &n->p->nodes.at[leaf];
+    struct hp_str mark = hp_name_of(n->p, node->function);
     bool awaits = hp_str_is(mark, HP_MARK_AWAIT);
-    if ((!awaits && !hp_str_is(mark, HP_MARK_WAITING)) || node->parent == HP_ROOT)
+    if (facts & LABELLED || node->parent == HP_ROOT)
         return false;
+    if (!awaits && !hp_str_is(mark, HP_MARK_WAITING)) /* woken, and still without a CPU */
+        return hp_glob(idle_builtins, builtin_at(n, leaf));
     if (n->is_service)
         return true;
     if (facts & RUNS_PROGRAM) /* which has samples of its own if it is a Python */
-        return p->input_count > 1;
-    node = &p->nodes.at[node->parent];
-    if (awaits)
-        return hp_glob("asyncio/queues.py|asyncio/locks.py", library_file(p, node->function)) ||
-               hp_str_is(hp_name_of(p, node->function), "serve_forever");
-    if (hp_kind_of(p, node->function) == HP_BUILTIN && node->parent != HP_ROOT) {
-        hp_builtin_name(p, node->function, &n->text);
-        if (hp_glob(idle_builtins, hp_buffer_str(&n->text)) ||
-            (facts & SIDE_THREAD && hp_str_is(hp_buffer_str(&n->text), "time.sleep")))
-            return true;
-        node = &p->nodes.at[node->parent];
-    }
-    return hp_glob(idle_files, library_file(p, node->function));
+        return n->p->input_count > 1;
+    return awaits ? awaits_work(n->p, node->parent) : waits_for_work(n, node->parent, facts);
 }
 
 static struct hp_profile *narrowed(struct narrowing *n) {

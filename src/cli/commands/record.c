@@ -87,9 +87,9 @@ int cli_record(const struct cli_args *args, struct hp_error *err) {
     bool ok = ran && report(args, &r, status, err);
     hp_recording_close(&r);
     free(python);
-    if (!ran || !status)
+    if (!ran || args->pid >= 0)
         return ok ? HP_OK : (int)err->status;
-    /* The program's own failure is the one that its caller must see. */
+    /* Whatever became of the report, the caller sees what it would have seen without us. */
     if (!ok)
         cli_say("%s", err->message);
     *err = (struct hp_error){0};
