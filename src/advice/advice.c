@@ -174,10 +174,17 @@ static void give_specific_advice(struct adviser *a) {
     struct hp_category *category;
     for (size_t i = 0; (category = subject_at(a->diagnosis, i)); i++) {
         give_users_advice(a, category);
-        /* Callers such as a schema's __init__ can cost much more than the category they enter. */
         if (hp_share(a->diagnosis->profile, category->set.cost.value) >= HP_LEAST_SAVING / 4)
             try_tier(a, category, "specific");
     }
+}
+
+static bool has_general_advice(const struct adviser *a, const struct hp_category *category) {
+    const struct hp_advice_rule *rule;
+    for (size_t i = 0; (rule = hp_advice_rule_at(a->rules, i)); i++)
+        if (hp_glob(rule->category, hp_str(category->name)) && strcmp(rule->tier, "specific") != 0)
+            return true;
+    return false;
 }
 
 static void give_general_advice(struct adviser *a) {
@@ -187,7 +194,7 @@ static void give_general_advice(struct adviser *a) {
     struct hp_category *category;
     for (size_t i = 0; (category = subject_at(a->diagnosis, i)); i++) {
         if (!hp_is_worth_advice(a->diagnosis->profile, category->set.cost) ||
-            is_explained(a, category, &explained))
+            !has_general_advice(a, category) || is_explained(a, category, &explained))
             continue;
         try_tier(a, category, "general");
         if (!category->advice.len)

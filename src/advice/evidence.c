@@ -1,6 +1,7 @@
 #include "advice/evidence.h"
 
 #include "advice/conditions.h"
+#include "analyze/topics.h"
 
 /* The least part of a category's calls that something must come with to be their cause. */
 #define OFTEN_PART 0.25
@@ -19,13 +20,21 @@ static struct hp_cost cost_beneath(const struct hp_subject *subject, const hp_id
     return cost.value < whole(subject) ? cost : subject->category->set.cost;
 }
 
-static hp_weight weight_matching(const struct hp_subject *subject,
-                                 const struct hp_patterns *patterns) {
+static bool cost_at_least(const struct hp_subject *subject, const struct hp_patterns *patterns,
+                          hp_weight least) {
+    const struct hp_profile *p = subject->diagnosis->profile;
     hp_ids found = {0};
     hp_match_any(subject->diagnosis->matcher, patterns, &found);
-    hp_weight weight = found.len ? hp_cost_of(subject->diagnosis->profile, &found).value : 0;
+    bool enough = false;
+    HP_EACH (f, found)
+        enough = enough || p->functions.at[*f].total >= least;
+    enough = enough || (hp_most_cost(p, &found) >= least && hp_cost_of(p, &found).value >= least);
     free(found.at);
-    return weight;
+    return enough;
+}
+
+static bool may_be_worth_advice(const struct hp_profile *p, const hp_ids *functions) {
+    return hp_share(p, hp_most_cost(p, functions)) >= HP_LEAST_SAVING;
 }
 
 static bool is_present(const struct hp_subject *subject, const struct hp_patterns *patterns) {
@@ -47,8 +56,9 @@ static bool is_telling(const struct hp_subject *subject, const struct hp_pattern
                        double *calls) {
     hp_ids found = {0};
     hp_match(subject->diagnosis->matcher, pattern, &found);
-    bool telling =
-        found.len && cost_beneath(subject, &found).value >= HP_TELLING_PART * whole(subject);
+    hp_weight least = HP_TELLING_PART * whole(subject);
+    bool telling = hp_most_cost(subject->diagnosis->profile, &found) >= least &&
+                   cost_beneath(subject, &found).value >= least;
     *calls = most_calls(subject->diagnosis->profile, &found);
     free(found.at);
     return telling;
@@ -69,7 +79,7 @@ static struct hp_cost cost_through(const struct hp_advice_rule *rule,
     hp_ids outer = {0}, inner = {0};
     struct hp_cost cost = {0};
     hp_match_any(d->matcher, &rule->beneath, &outer);
-    if (outer.len) {
+    if (may_be_worth_advice(d->profile, &outer)) {
         HP_EACH (category, d->categories)
             if (hp_glob(rule->category, hp_str(category->name)))
                 HP_EACH (f, category->set.members)
@@ -89,7 +99,7 @@ static struct hp_cost most_saved(const struct hp_advice_rule *rule,
     if (!rule->signs.len && !rule->callers.len)
         return rule->beneath.len ? cost_through(rule, d) : subject->category->set.cost;
     hp_match_any(d->matcher, rule->callers.len ? &rule->callers : &rule->signs, functions);
-    if (!functions->len)
+    if (!may_be_worth_advice(d->profile, functions))
         return (struct hp_cost){0};
     return rule->callers.len ? hp_cost_of(d->profile, functions) : cost_beneath(subject, functions);
 }
@@ -98,11 +108,15 @@ bool hp_advice_applies(const struct hp_advice_rule *rule, const struct hp_subjec
                        struct hp_evidence_found *found) {
     const struct hp_profile *p = subject->diagnosis->profile;
     *found = (struct hp_evidence_found){0};
+    /* Callers, such as a schema's __init__, can cost much more than the category they enter. */
+    if (!rule->callers.len && !rule->beneath.len &&
+        !hp_is_worth_advice(p, subject->category->set.cost))
+        return false;
     found->saves = most_saved(rule, subject, &found->functions);
     hp_weight half = found->saves.value / 2;
     if (!hp_is_worth_advice(p, found->saves) || is_present(subject, &rule->absent) ||
-        (rule->needs.len && weight_matching(subject, &rule->needs) < half) ||
-        weight_matching(subject, &rule->unless) >= half)
+        (rule->needs.len && !cost_at_least(subject, &rule->needs, half)) ||
+        cost_at_least(subject, &rule->unless, half))
         return false;
     found->calls =
         found->functions.len ? most_calls(p, &found->functions) : subject->category->outer_calls;

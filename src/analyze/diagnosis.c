@@ -69,11 +69,12 @@ static void add_cost(hp_named_costs *parts, const char *name, struct hp_cost cos
 static void find_categories(struct hp_diagnosis *d, const struct hp_rules *rules) {
     hp_classification classified = hp_classify(d->profile, d->matcher, rules);
     HP_EACH (members, classified) {
-        if (members->part)
+        const struct hp_traits *traits = hp_traits_in(rules, members->category);
+        if (members->part || (traits->finding && hp_is_slight(d->profile, &members->functions)))
             continue;
         struct hp_category category =
             hp_category_new(d->profile, members->category, &members->functions);
-        category.traits = hp_traits_in(rules, members->category);
+        category.traits = traits;
         /* A thread that waits seems to call whatever the others run meanwhile. */
         if ((d->profile->traits & HP_THREADS_MIXED) && category.traits->idle)
             category.set.cost.value = category.set.cost.low;

@@ -5,6 +5,19 @@
 /* Two clients may well be for two services. */
 enum { LEAST_REPEATS = 3 };
 
+#define LEAST_SHARE 0.01
+
+hp_weight hp_most_cost(const struct hp_profile *p, const hp_ids *functions) {
+    hp_weight sum = 0;
+    HP_EACH (f, *functions)
+        sum += fmax(fmax(p->functions.at[*f].total, p->functions.at[*f].self), 0);
+    return sum;
+}
+
+bool hp_is_slight(const struct hp_profile *p, const hp_ids *functions) {
+    return hp_share(p, hp_most_cost(p, functions)) < LEAST_SHARE;
+}
+
 static double calls_of(const struct hp_profile *p, const hp_ids *functions) {
     double calls = 0;
     HP_EACH (f, *functions)

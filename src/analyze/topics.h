@@ -13,6 +13,12 @@ hp_ids hp_counted_functions(const struct hp_matcher *matcher, const struct hp_ca
  * by the calls of those functions, or by NAN. */
 void hp_count_by_rules(const struct hp_matcher *matcher, struct hp_category *category);
 
+/* The sum of the functions' totals. Their cost is no more, and this is far quicker to find. */
+hp_weight hp_most_cost(const struct hp_profile *p, const hp_ids *functions);
+
+/* Whether a topic of these functions is too small for a finding, and so not worth measuring. */
+bool hp_is_slight(const struct hp_profile *p, const hp_ids *functions);
+
 /* Drops the topics that are set-up done once, and those whose functions are the user's own. */
 void hp_weed_topics(struct hp_diagnosis *d);
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import marshal
 from pathlib import Path
 
 from harness import ROOT, Row, in_turn
@@ -11,14 +10,10 @@ RECORDING = ROOT / "pyfixtures" / "recordings" / "cli.prof"
 
 
 def write_rules(path: Path, count: int) -> Path:
-    """Each rule is a category of its own, with one of the costliest functions."""
-    stats = marshal.loads(RECORDING.read_bytes())
-    costliest = sorted(stats, key=lambda key: -stats[key][3])
-    names = list(dict.fromkeys(key[2] for key in costliest if key[2].isidentifier()))[:count]
-    assert len(names) == count
-    path.write_text(
-        "".join(f"[hotpickle.rule.r{at}]\nfunction = {name}\n" for at, name in enumerate(names))
-    )
+    """Each rule is a category of its own, and they overlap, which is the costliest case."""
+    files = [f"*{letter}*.py" for letter in "aeiostnrl"]
+    rules = (f"[hotpickle.rule.r{at}]\nfile = {files[at % len(files)]}\n" for at in range(count))
+    path.write_text("".join(rules))
     return path
 
 
