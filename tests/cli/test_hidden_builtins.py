@@ -53,6 +53,20 @@ def test_source_is_read_only_where_it_may_be(tmp_path):
     assert profile("-", "--no-source", input=folded)["categories"] == []
 
 
+def test_a_known_caller_counts_though_its_source_names_no_builtin(tmp_path):
+    path = tmp_path / "concurrent" / "futures" / "thread.py"
+    path.parent.mkdir(parents=True)
+    path.write_text("def _worker(queue):\n    item = queue.get(block=True)\n")
+    folded = f"_worker ({path}:2) 9\n".encode()
+    assert named(profile("-", input=folded)["categories"], "wait")["share"] == 1
+
+
+def test_a_python_function_with_a_builtins_name_is_left_alone(tmp_path):
+    (tmp_path / "app.py").write_text("conn.execute(command)\n")
+    folded = f"<module> ({tmp_path}/app.py:1);execute (fabric/connection.py:5) 9\n".encode()
+    assert profile("-", input=folded)["categories"] == []
+
+
 def test_several_categories_can_be_ignored_at_once():
     folded = CACHE + b"_worker (concurrent/futures/thread.py:81) 50\n"
     assert profile("-", "--ignore", "wait|unpickle|make_*", input=folded)["total"] == 20

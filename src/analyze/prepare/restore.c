@@ -42,11 +42,12 @@ static void read_line(const struct restoring *s, struct hp_str line, const hp_li
                 kinds++;
             }
     free(name.at);
-    /* The source overrules a guess from the function's name. */
-    if (count) {
-        call->rule = kinds == 1 ? found : call->only_call ? call->rule : NULL;
-        call->only_call |= kinds == 1 && count == 1;
-    }
+    if (kinds != 1 || (call->rule && call->rule != found && call->only_call))
+        return;
+    /* Beneath a builtin that calls nothing back, a frame shows that the name meant something else.
+     */
+    call->only_call |= count == 1 && found->callbacks.len;
+    call->rule = found;
 }
 
 static void read_file(const struct restoring *s, hp_string_id file, const hp_names *roots) {
