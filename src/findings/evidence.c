@@ -1,5 +1,7 @@
 #include "findings/evidence.h"
 
+#include "analyze/prepare/restore.h"
+
 #include "analyze/bounds/edges.h"
 
 /* The part of a suspect's time from which one thing explains it. */
@@ -173,7 +175,8 @@ struct hp_lead hp_follow(const struct hp_diagnosis *d, const struct hp_work *wor
     lead.only_calls = suspect->only_calls;
     lead.call = telling_call(work, suspect);
     hp_weight at_stake = lead.only_calls ? lead.call.total : suspect->work;
-    if (lead.only_calls || at_stake - hp_own_time(work, suspect->function) >= at_stake * EXPLAINS)
+    if (lead.only_calls || hp_was_restored(d->profile, lead.call.callee) ||
+        at_stake - hp_own_time(work, suspect->function) >= at_stake * EXPLAINS)
         find_category(d, &set, at_stake, &lead);
     if (!lead.finding.category)
         explain_by_calls(d, work, suspect, &lead);

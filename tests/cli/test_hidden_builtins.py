@@ -53,6 +53,12 @@ def test_source_is_read_only_where_it_may_be(tmp_path):
     assert profile("-", "--no-source", input=folded)["categories"] == []
 
 
+def test_a_finding_names_the_builtins_category_and_not_the_functions_own_code(tmp_path):
+    (tmp_path / "app.py").write_text("def load(blob):\n    return pickle.loads(blob)\n")
+    finding = profile("-", input=f"load ({tmp_path}/app.py:2) 9\n".encode())["findings"][0]
+    assert (finding["name"], finding["kind"]) == ("load", "unpickle")
+
+
 def test_a_known_caller_counts_though_its_source_names_no_builtin(tmp_path):
     path = tmp_path / "concurrent" / "futures" / "thread.py"
     path.parent.mkdir(parents=True)

@@ -25,6 +25,7 @@ def test_names_are_unique_and_every_category_is_described():
     assert len({section[:2] for section in SECTIONS}) == len(SECTIONS)
     used = {table.get("category", name) for name, table in RULES.items()}
     assert used == set(sections("category"))
+    used.add("hot")  # a finding in a function's own code
     assert {name for table in ADVICE.values() for name in table["category"].split("|")} <= used
 
 

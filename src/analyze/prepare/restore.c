@@ -245,3 +245,10 @@ bool hp_any_restored(const struct hp_profile *p, const bool *is_member) {
             return true;
     return false;
 }
+
+bool hp_was_restored(const struct hp_profile *p, hp_function_id f) {
+    HP_EACH (frame, p->frames)
+        if (frame->function == f && hp_is_restored(p, frame))
+            return true;
+    return false;
+}

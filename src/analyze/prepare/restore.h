@@ -20,4 +20,7 @@ void hp_restore_builtins(struct hp_profile **p, const struct hp_rules *rules,
  * estimate. */
 bool hp_any_restored(const struct hp_profile *p, const bool *is_member);
 
+/* The same for one function, whose time its callers have as their own. Accepts HP_NONE. */
+bool hp_was_restored(const struct hp_profile *p, hp_function_id f);
+
 #endif
