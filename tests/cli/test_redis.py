@@ -212,7 +212,7 @@ def test_a_snapshot_is_named(folder, server):
     server.set("a", SMALL)
     server.save()
     snapshot = shutil.move(folder / "dump.rdb", folder / "saved")
-    assert "Redis snapshot" in run("pickle", snapshot, status=3).stderr
+    assert "snapshot (RDB)" in run("pickle", snapshot, status=3).stderr
 
 
 def test_nothing_is_imported_from_the_current_directory(tmp_path, url):
