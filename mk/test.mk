@@ -36,8 +36,9 @@ test-cli test-python: test-%: all
 	$(Q)$(PYTEST) tests/$*
 
 # Left out: tests that spend their time in a browser, a compiler or a recorded program, or that
-# read only files. Those that limit memory are skipped, and so skips are allowed.
-UNSANITIZED = accuracy docs fix* layers library manual page* record*
+# read only files; and `damage`, which the C tests repeat. Those that limit memory are skipped.
+UNSANITIZED = accuracy damage docs fix* layers library manual page* record* requests sample services \
+    wrong_numbers
 test-sanitized: all
 	$(Q)HOTPICKLE_SANITIZED=1 HOTPICKLE_REQUIRE_TOOLS= $(PYTEST) --numprocesses auto tests/cli \
 	    $(patsubst %,--ignore-glob='*/test_%.py',$(UNSANITIZED))
