@@ -62,6 +62,7 @@ FIX_PROFILERS = {
     "number-array": "perf",
     "collect-less": "perf",
     "send-less": "yappi",
+    "keep-pool": "yappi",
     "lazy-imports": None,  # cli.prof and cli_lazy.prof
     "copy-by-json": None,
     "number-array-each-call": None,
