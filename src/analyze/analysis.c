@@ -2,6 +2,7 @@
 
 #include "analyze/flaws.h"
 #include "analyze/source/site.h"
+#include "analyze/topics.h"
 
 const struct hp_diagnosis *hp_main_diagnosis(const struct hp_analysis *analysis) {
     return analysis->joined ? analysis->joined : analysis->ranked.at[0];
@@ -11,6 +12,7 @@ static struct hp_diagnosis diagnose(const struct hp_profile *p,
                                     const struct hp_analysis_options *options, bool paired,
                                     hp_warnings *warnings) {
     struct hp_diagnosis d = hp_diagnose(p, options);
+    hp_weed_topics(&d);
     hp_warn_about_flaws(&d, paired, warnings);
     if (options->find_sites)
         hp_find_sites(&d, &options->source_roots, warnings);

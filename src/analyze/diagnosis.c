@@ -1,7 +1,7 @@
 #include "analyze/diagnosis.h"
 
 #include "analyze/bounds/stacks.h"
-#include "analyze/topics.h"
+#include "analyze/counts.h"
 #include "rules/classify.h"
 
 bool hp_has_native_code(const struct hp_diagnosis *d) {
@@ -167,7 +167,6 @@ struct hp_diagnosis hp_diagnose(const struct hp_profile *p,
         hp_examine(topic, &d.context);
         hp_count_by_rules(d.matcher, topic);
     }
-    hp_weed_topics(&d);
     split_by_owner(&d);
     d.requests = hp_find_requests(p, &d.context, d.categories.at, d.categories.len);
     d.sites = hp_find_counted_sites(p);

@@ -28,7 +28,7 @@ static bool load_lines(const struct cli_args *args, struct cli_inputs *inputs,
     if (!cli_load(&by_content, args->lines.at, args->lines.len, &inputs->lines, err))
         return false;
     struct hp_profile *twin = inputs->lines.profiles.at[0];
-    if (twin->measure.evidence != HP_STACKS)
+    if (!hp_evidence(twin)->has_stacks)
         return hp_fail_usage(err, "--lines takes sampled stacks, and %s has none",
                              args->lines.at[0]);
     hp_profile_finish(twin);

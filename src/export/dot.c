@@ -21,7 +21,7 @@ static void write_line(FILE *out, struct hp_phrase line) {
 }
 
 static const char *qualifier(const struct hp_profile *p, hp_function_id f) {
-    return p->functions.at[f].scaled ? "about " : p->measure.evidence == HP_FLAT ? "at least " : "";
+    return p->functions.at[f].scaled ? "about " : !hp_evidence(p)->shows_all ? "at least " : "";
 }
 
 static hp_weight total_of(const struct hp_function *function) {

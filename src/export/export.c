@@ -61,7 +61,7 @@ static void warn_of_losses(const struct hp_exporter *format, const struct hp_exp
     if (format->needs_stacks && hp_stacks_caveat(&e->stacks))
         hp_warn(warnings, hp_stacks_estimated(&e->stacks) ? "estimated-stacks" : "partial", "%s",
                 hp_stacks_caveat(&e->stacks));
-    if (!format->needs_stacks && p->measure.evidence == HP_FLAT)
+    if (!format->needs_stacks && !hp_evidence(p)->shows_all)
         hp_warn(warnings, "partial",
                 "the input has no whole stacks or call times, so inclusive "
                 "costs are lower bounds");

@@ -5,7 +5,7 @@
 
 struct hp_stacks hp_stacks_of(const struct hp_diagnosis *d) {
     struct hp_stacks stacks = {.diagnosis = d, .profile = d->profile};
-    if (d->profile->measure.evidence != HP_STACKS)
+    if (!hp_evidence(d->profile)->has_stacks)
         stacks.profile = stacks.unfolded = hp_unfold(d->profile);
     if (stacks.unfolded)
         stacks.originals = hp_originals(stacks.unfolded, d->profile);

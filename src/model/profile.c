@@ -1,7 +1,5 @@
 #include "model/profile.h"
 
-#include "model/identity.h"
-
 static const char *own(struct hp_profile *p, const char *text) {
     return text ? hp_string(p, hp_add_string(p, hp_str(text))).at : NULL;
 }

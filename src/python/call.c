@@ -2,6 +2,7 @@
 #include "python/runtime.h"
 
 #include "base/asset.h"
+#include "python/call.h"
 
 #include <marshal.h>
 #include <pthread.h>

@@ -5,7 +5,9 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include "python/call.h"
+#include "base/buffer.h"
+
+struct hp_arguments;
 
 /* Starts the interpreter if need be and takes its lock; release it with PyGILState_Release. */
 bool hp_python_enter(PyGILState_STATE *lock, struct hp_error *err);

@@ -144,7 +144,7 @@ static int by_time(const void *left, const void *right) {
 hp_requests hp_find_requests(const struct hp_profile *p, const struct hp_context *context,
                              const struct hp_category *categories, size_t category_count) {
     struct finder f = {.p = p, .context = context};
-    if (!p->counts.labels.len || p->measure.evidence != HP_STACKS)
+    if (!p->counts.labels.len || !hp_evidence(p)->has_stacks)
         return f.requests;
     count_requests(&f);
     count_calls(&f);

@@ -2,7 +2,9 @@
 #ifndef HP_CLI_COMMANDS_COMMANDS_H
 #define HP_CLI_COMMANDS_COMMANDS_H
 
-#include "cli/options.h"
+#include "base/error.h"
+
+struct cli_args;
 
 int cli_report(const struct cli_args *args, struct hp_error *err); /* and top */
 int cli_explain(const struct cli_args *args, struct hp_error *err);

@@ -11,6 +11,7 @@
 #include "read/paste.h"
 #include "read/perf/branch.h"
 #include "read/perf/event.h"
+#include "read/perf/pour.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,15 @@
 #ifndef HP_READ_PERF_STYLE_H
 #define HP_READ_PERF_STYLE_H
 
-#include "read/perf/tree.h"
+#include "read/perf/table.h"
+
+/* What a table's row became in the profile. */
+struct hp_perf_placed {
+    hp_frame_id frame; /* HP_NONE for a row of another event */
+    hp_string_id command;
+    hp_weight self;
+    bool has_tree; /* one that can be followed; hp_perf_add_trees sets it */
+};
 
 /* A table's trees, beside the profile that has its rows. */
 struct hp_perf_forest {
@@ -32,6 +40,11 @@ size_t hp_perf_leaf_length(const struct hp_perf_forest *f, size_t row, bool call
 /* The row's Self, and its Children or else Self, as fractions of the whole. */
 double hp_perf_own_share(const struct hp_perf_forest *f, size_t row);
 double hp_perf_tree_share(const struct hp_perf_forest *f, size_t row);
+
+/* Under --sort sym, perf takes the first frame of a lone root for the row's and leaves it out. */
+static inline bool hp_perf_may_lack_first_frame(const struct hp_perf_table *t) {
+    return !t->whole_stacks && t->columns.at[hp_perf_first_text(&t->columns)] == HP_PERF_SYMBOL;
+}
 
 /* Branches are in preorder. */
 static inline bool hp_perf_is_tip(const struct hp_perf_table *t, uint32_t branch) {

@@ -1,4 +1,4 @@
-/* One event's section of a `perf report`, as it was printed, and how it becomes a profile. */
+/* One event's section of a `perf report`, as it was printed. */
 #ifndef HP_READ_PERF_TABLE_H
 #define HP_READ_PERF_TABLE_H
 
@@ -61,9 +61,5 @@ static inline struct hp_str hp_perf_name(const struct hp_perf_table *t, uint32_t
 struct hp_perf_dropped {
     uint64_t trees, first_line;
 };
-
-/* Adds a profile for each event to `in->loaded`. */
-bool hp_perf_table_pour(const struct hp_perf_table *t, struct hp_reading *in,
-                        struct hp_perf_dropped *dropped, struct hp_error *err);
 
 #endif

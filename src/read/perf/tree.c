@@ -5,7 +5,6 @@
  * A sample is printed under every function on its stack, so only Self parts become stacks. */
 #include "read/perf/tree.h"
 
-#include "read/perf/style.h"
 #include "read/symbol.h"
 
 /* A long chain is printed once and followed for each branch beneath it. Real trees stay far below
