@@ -94,6 +94,30 @@ COPIES = {
         tags = [copy.deepcopy(BASE)["meta"]["tags"] for _ in range(9)]
         exec("BASE['meta']['tags'].append(1)")
     """),
+    "an original that is an item": ("drop-copy", "the original can be changed at", """
+        def rows():
+            return BASE["rows"]
+        copies = [copy.deepcopy(row) for row in rows()]
+        if RARE:
+            BASE["rows"][0]["n"] = 0  # here
+    """),
+    "an original that threads change": ("drop-copy", "another thread can change", """
+        from concurrent.futures import ThreadPoolExecutor
+        def count(n):
+            return len(copy.deepcopy(BASE))
+        def grow(n):
+            BASE[n] = n  # here
+        with ThreadPoolExecutor(1) as pool:
+            list(pool.map(grow, range(3))), list(pool.map(count, range(3)))
+    """),
+    "a NaN": ("pickle-copy", "NaN", """
+        READINGS = [[float("nan")]]
+        unchanged = copy.deepcopy(READINGS) == READINGS
+    """),
+    "a marker": ("pickle-copy", "uses `is`", """
+        UNSET = ("unset", 0)
+        usual = copy.deepcopy({"mode": UNSET})["mode"] is UNSET  # here
+    """),
     "identity": ("drop-copy", "can tell a shared object", """
         same = copy.deepcopy(BASE) is BASE  # here
     """),
@@ -180,6 +204,16 @@ CACHES = {
         ticket = Ticket()
         ticket.n = 1
         DATA = pickle.dumps(ticket)
+        tickets = [pickle.loads(DATA) for _ in range(3)]
+    """),
+    "a pickle that calls a function": ("cache-call", "__main__.issue, which may have", """
+        ISSUED = []
+        def issue():
+            ISSUED.append(1)
+        class Ticket:
+            def __reduce__(self):
+                return issue, ()
+        DATA = pickle.dumps(Ticket())
         tickets = [pickle.loads(DATA) for _ in range(3)]
     """),
     "a file with several pickles": ("cache-call", "to the end", """
@@ -284,6 +318,11 @@ OTHERS = {
             alive.add(node)
             del node
             gc.collect()
+    """),
+    "a count of live objects": ("drop-collect", "looks at what has been collected", """
+        for _ in range(3):
+            gc.collect()
+        count = len(gc.get_objects())  # here
     """),
     "a collector that is off": ("drop-collect", "the collector is off", """
         gc.disable()

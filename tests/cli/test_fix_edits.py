@@ -77,6 +77,17 @@ WRITTEN = {
                 file.write('{"limit": %d}' % (n // 5))
             print(limit())
     """, '_cached_loads(file.read())["limit"]\n'),
+    "a loaded value whose first level changes": ("cache-and-copy", """
+        import json
+        for n in range(3):
+            order = json.loads('{"lines": [1]}')
+            order["id"] = n
+    """, """order = _cached_loads('{"lines": [1]}').copy()\n"""),
+    "a call in an f-string": ("cache-call", """
+        import json
+        TEXT = "[1]"
+        [f"{n}: {json.loads(TEXT)}" for n in range(3)]
+    """, 'f"{n}: {_cached_loads(TEXT)}"'),
     "an import inside the function": ("cache-call", """
         class Checker:
             def count(self, function):
@@ -98,7 +109,7 @@ WRITTEN = {
     """, 'dt.datetime.fromisoformat("2024-03-01T10:00:00Z".removesuffix("Z"))'),
     "times of mixed formats": ("fromisoformat", """
         from dateutil.parser import parse
-        [parse(text) for text in ("2024-03-01", "3 May 2024")]
+        [parse(text) for text in ("2024-03-01", "3 May 2024", "2024-03-01T10:00Z")]
     """, "    except (TypeError, ValueError):\n        return parse(text)\n"),
     "a collection that is a block's only statement": ("drop-collect", """
         import gc

@@ -68,7 +68,7 @@ def propose(site: Site) -> Patch:
         compared=True,
     )
     yaml, slow = patch.name("yaml"), loader_of(site)
-    loader = site.source.new_name("_" + slow)
+    loader = patch.new_name("_" + slow)
     patch.define(f'{loader} = getattr({yaml}, "C{slow}", {yaml}.{slow})')
     patch.rewrite_call(f"{yaml}.load({site.source.code(site.node.args[0])}, Loader={loader})")
     return patch

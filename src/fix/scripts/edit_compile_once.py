@@ -52,10 +52,10 @@ def propose(site: Site) -> Patch:
     compiling = ", ".join(map(source.code, (pattern, *flags)))
     is_literal = isinstance(pattern, ast.Constant) and all(map(is_fixed, flags))
     if is_literal and not patch.local_imports() and "raised" not in site.facts.notes:
-        compiled = source.new_name("_PATTERN")
+        compiled = patch.new_name("_PATTERN")
         patch.define(f"{compiled} = {patch.name('re', 'compile')}({compiling})")
     else:
-        name, size = source.new_name("_compiled"), site.cache_size(distinct)
+        name, size = patch.new_name("_compiled"), site.cache_size(distinct)
         patch.define(
             f"@{patch.name('functools', 'lru_cache')}(maxsize={size})\n"
             f"def {name}(pattern, flags=0):\n\treturn {patch.name('re', 'compile')}(pattern, flags)"

@@ -59,23 +59,20 @@ def state() -> dict[str, Any]:
 
 def before(call: Call, facts: Facts) -> None:
     modules = {name: getattr(module, "__dict__", {}) for name, module in sys.modules.items()}
-    kept.update(state=state(), modules={name: (d, dict(d)) for name, d in modules.items()})
+    call.kept.update(state=state(), modules={name: (d, dict(d)) for name, d in modules.items()})
 
 
 def after(call: Call, facts: Facts) -> None:
     for what, now in state().items():
-        if now != kept["state"][what]:
+        if now != call.kept["state"][what]:
             facts.note(ID, f"importing it changes {what}")
-    for name, (now, then) in kept.pop("modules").items():
+    known = call.kept.pop("modules")
+    for name, (now, then) in known.items():
         for key, value in then.items() if name != "__main__" else ():
             if callable(value) and now.get(key) is not value and not key.startswith("_"):
                 facts.note(ID, f"importing it replaces {name}.{key}")
-        kept.setdefault("known", set()).add(name)
-    for name in sys.modules.keys() - kept.pop("known"):
+    for name in sys.modules.keys() - known.keys():
         facts.collect("files", getattr(sys.modules[name], "__dict__", {}).get("__file__") or "")
-
-
-kept: dict[str, Any] = {}
 
 
 def require_inert(site: Site) -> None:

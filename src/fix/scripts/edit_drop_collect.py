@@ -8,10 +8,11 @@ import weakref
 
 from hotpickle_facts import Call, Facts
 from hotpickle_patch import Patch, Rejected, Site
-from hotpickle_source import parent
+from hotpickle_source import parent, place, source_of
 from hotpickle_values import name_of
 
 ID = "drop-collect"
+LOOKS = ("get_objects", "get_referrers", "get_stats", "garbage", "callbacks", "get_traced_memory")
 EXAMPLE = """
 import gc
 table, result = [[n] for n in range(20_000)], []
@@ -55,6 +56,9 @@ def after(call: Call, facts: Facts) -> None:
 def propose(site: Site) -> Patch:
     if site.facts.count("calls") < 3:
         raise Rejected
+    for node in (node for name in LOOKS for node in site.project.attributes(name)):
+        if source_of(node).dotted(node).startswith(("gc.", "tracemalloc.")):
+            raise Rejected(f"{place(node, site.source)} looks at what has been collected")
     patch = Patch(
         site,
         "What it frees has no clean-up to run, and the collector gets to it by itself.",

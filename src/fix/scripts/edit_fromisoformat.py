@@ -43,13 +43,18 @@ def after(call: Call, facts: Facts) -> None:
         return
     if call.error:
         facts.note(ID, f"fromisoformat accepts {text!r}, which is refused now")
-    elif fingerprint(fast) != call.fingerprint:
-        facts.note(ID, f"{text!r} would give {shown(fast)}, not {shown(call.result)}")
+    elif fingerprint(fast) != call.fingerprint or (fast.tzinfo and not layout):
+        zoned = bool(fast.tzinfo and not layout)  # dateutil keeps those, for its own tzinfo classes
+        facts.add("not iso", zoned)
+        differs = f"{text!r} would give {shown(fast)}, not {shown(call.result)}"
+        facts.note("zoned" if zoned else ID, differs)
 
 
 def propose(site: Site) -> Patch:
     call, facts = site.node, site.facts
     others = facts.count("not iso") / facts.count("calls")
+    if others > 0.8:
+        site.require_no("zoned")
     if others > 0.8 or len(facts.all("layouts")) > 1:
         raise Rejected("few of its times are in ISO 8601" if others > 0.8 else "its format varies")
     if site.callee == STRPTIME and any(isinstance(above, ast.Try) for above in ancestors(call)):
@@ -59,7 +64,7 @@ def propose(site: Site) -> Patch:
         "The times are in ISO 8601, and fromisoformat reads them the same.",
         "Nothing relies on this call to refuse other ISO formats, such as one with a time zone."
         if site.callee == STRPTIME
-        else "Nothing relies on dateutil's own tzinfo classes, if other runs have time zones.",
+        else "",
         leaves=0.05 + others,
         compared=True,
     )
@@ -70,12 +75,14 @@ def propose(site: Site) -> Patch:
         text = operand(call.args[0]) if trim else site.source.code(call.args[0])
         patch.rewrite_call(f"{fast}({text}{trim})")
         return patch
-    name = site.source.new_name("_parse_time")
+    name = patch.new_name("_parse_time")
     parameters = "text, layout" if site.callee == STRPTIME else "text"
+    slow = f"{site.source.code(call.func)}({parameters})"
+    result = "parsed" if site.callee == STRPTIME else f"{slow} if parsed.tzinfo else parsed"
     patch.define(
         f"def {name}({parameters}):\n{patch.local_imports()}"
-        f"\ttry:\n\t\treturn {fast}(text{trim})\n\texcept (TypeError, ValueError):\n"
-        f"\t\treturn {site.source.code(call.func)}({parameters})"
+        f"\ttry:\n\t\tparsed = {fast}(text{trim})\n\texcept (TypeError, ValueError):\n"
+        f"\t\treturn {slow}\n\treturn {result}"
     )
     patch.replace(call.func, name)
     return patch

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import ast
-import threading
 
-from hotpickle_facts import Call, Facts
-from hotpickle_patch import Patch, Site
+from hotpickle_patch import Patch, Rejected, Site
 from hotpickle_source import last_name
 
 ID = "pause-collector"
@@ -27,12 +25,9 @@ def fits(site: Site) -> bool:
     return site.has_plain_arguments() and site.argument_count() == (1, 0)
 
 
-def before(_: Call, facts: Facts) -> None:
-    if threading.active_count() > 1:
-        facts.note(ID, "other threads run meanwhile, and the collector is theirs too")
-
-
 def propose(site: Site) -> Patch:
+    if site.facts.count("threads"):
+        raise Rejected("other threads run meanwhile, and the collector is theirs too")
     patch = Patch(
         site,
         f"The garbage collector takes about {site.collecting:.0%} of the load's time.",
@@ -41,7 +36,7 @@ def propose(site: Site) -> Patch:
         compared=True,
     )
     function: ast.expr = site.node.func
-    name, collector = site.source.new_name(f"_{last_name(function)}_without_gc"), patch.name("gc")
+    name, collector = patch.new_name(f"_{last_name(function)}_without_gc"), patch.name("gc")
     parameter = "data" if site.callee.endswith("s") else "file"
     patch.define(
         f"def {name}({parameter}):\n{patch.local_imports()}"

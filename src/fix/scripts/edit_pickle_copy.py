@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import ast
 from pickle import dumps, loads
 
 from hotpickle_facts import Call, Facts
-from hotpickle_patch import Patch, Site
+from hotpickle_flow import Flow, Part
+from hotpickle_patch import Patch, Rejected, Site
 from hotpickle_sharing import is_deep_copy, require_plain
+from hotpickle_source import place
 from hotpickle_values import fingerprint
 
 ID = "pickle-copy"
@@ -24,7 +27,10 @@ def after(call: Call, facts: Facts) -> None:
     if "odd" in facts.notes:
         return
     try:
-        if call.error or fingerprint(loads(dumps(call.first))) != call.fingerprint:
+        data = dumps(call.first)
+        if b"G\x7f\xf8" in data or b"G\xff\xf8" in data:
+            facts.note(ID, "it has a NaN, so a copy through pickle would not equal its original")
+        elif call.error or fingerprint(loads(data)) != call.fingerprint:
             facts.note(ID, "a copy through pickle differs from the deep one")
     except Exception as error:
         facts.note(ID, f"it cannot be pickled: {error}")
@@ -32,6 +38,12 @@ def after(call: Call, facts: Facts) -> None:
 
 def propose(site: Site) -> Patch:
     require_plain(site)
+    flow = Flow(site.project)
+    flow.add(site.node, Part())
+    for node, depth in flow.run().identities.items():
+        if depth and isinstance(node, ast.Compare):
+            where = place(node, site.source)
+            raise Rejected(f"{where} uses `is`, and pickle makes even strings and tuples anew")
     patch = Patch(
         site,
         "A copy through pickle is as deep, and is made in C.",

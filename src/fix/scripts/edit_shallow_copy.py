@@ -34,8 +34,9 @@ def after(call: Call, facts: Facts) -> None:
 
 def propose(site: Site) -> Patch:
     passed = require_unchanged(site, "the copy", depth=1)
+    site.require_no("circular")
     require_steady_original(site, 1)
-    site.require_no("circular", "shallow differs")
+    site.require_no("shallow differs")
     patch = Patch(
         site,
         "Nothing below the first level of the copy or its original changes.",

@@ -66,6 +66,7 @@ class Call:
         self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> None:
         self.function, self.args, self.kwargs = function, args, kwargs
+        self.stand_in = function  # what is really called
         self.first = args[0] if args else None  # for a file, what is left to read in it
         self.from_file = False
         self.result: Any = None

@@ -6,11 +6,11 @@ import ast
 import json
 import os
 import re
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from hotpickle_known import STANDARD
 from hotpickle_patch import Site
 from hotpickle_project import Project
 from hotpickle_runs import STREAMS, Run, Runner
@@ -18,7 +18,7 @@ from hotpickle_sharing import plan_marks
 from hotpickle_source import ancestors, is_generator, last_name, scope_of, source_of
 
 FRAME = re.compile(r"(.*?) \((.*):(\d+)\)")
-LEAST_SHARE, LEAST_SECONDS, MOST_SITES = 0.04, 0.01, 24
+LEAST_SHARE, LEAST_SECONDS, MOST_SITES = 0.05, 0.01, 24
 LEAST_FINDING, MOST_FINDINGS = 0.1, 3
 INSTALLED = re.compile(r"/(site|dist)-packages/")
 
@@ -40,7 +40,10 @@ class Profile:
         self.least = max(self.total * (1 - self.waiting) * LEAST_SHARE, LEAST_SECONDS)
         own = {row["file"] for row in report["functions"] if row["yours"] and row["file"]}
         self.own = {file for file in own if with_app or not INSTALLED.search(file)}
-        self.project = Project(file for file in self.own if file.endswith(".py"))
+        files = {row["file"] or "" for row in report["functions"]}
+        files = {file for file in files if file.endswith(".py")}
+        callers = (f for f in files if not INSTALLED.search(f) and not f.startswith(STANDARD))
+        self.project = Project(self.own & files, callers)
         # By file and line: each stack that passes there, and the frame that it goes on to.
         self.lines: dict[str, dict[int, dict[int, str]]] = defaultdict(lambda: defaultdict(dict))
         places = {frame: FRAME.fullmatch(frame) for s in self.stacks for frame in s.frames}
@@ -120,10 +123,15 @@ def fitting(sites: list[Site], edits: list[Any]) -> list[Site]:
 
 
 def is_candidate(node: ast.AST) -> bool:
-    """Before 3.12, the tree has wrong positions inside f-strings."""
+    """Before 3.12, the tree can have wrong positions inside f-strings."""
     if not isinstance(node, (ast.Call, ast.FunctionDef, ast.Import, ast.ImportFrom)):
         return False
-    return sys.version_info >= (3, 12) or not any(type(n) is ast.JoinedStr for n in ancestors(node))
+    if not any(isinstance(above, ast.JoinedStr) for above in ancestors(node)):
+        return True
+    try:
+        return ast.dump(ast.parse(source_of(node).code(node), mode="eval").body) == ast.dump(node)
+    except (SyntaxError, ValueError, IndexError):
+        return False
 
 
 def is_plain_call(node: Any) -> bool:

@@ -19,18 +19,19 @@ from hotpickle_known import (
     SEE_SHARING,
     STORING_METHODS,
 )
-from hotpickle_project import Project
+from hotpickle_project import Project, TooCommon
 from hotpickle_source import (
     COMPREHENSIONS,
     FUNCTIONS,
     bound_in,
     last_name,
+    own_nodes,
     parent,
     scope_of,
     source_of,
 )
 
-DEEPEST, MOST_BOXES, MOST_STEPS = 6, 4, 50_000
+DEEPEST, MOST_BOXES, MOST_STEPS = 6, 4, 20_000
 ONLY_READ = (ast.Expr, ast.If, ast.While, ast.Assert, ast.UnaryOp, ast.FormattedValue, ast.Slice)
 RETURNS = "()"  # the box of a function, which a call opens
 
@@ -68,12 +69,19 @@ class Flow:
         self.comparisons: list[Any] = []
         self.lost: list[Any] = []
         self.seen: set[tuple[Any, Part]] = set()
+        self.filled: set[tuple[Any, Part]] = set()
         self.waiting: list[tuple[Any, Part]] = []
 
     def run(self) -> Flow:
-        while self.waiting and len(self.seen) < MOST_STEPS:
-            self.step(*self.waiting.pop())
-        self.lost += [node for node, _ in self.waiting[:1]]
+        while self.waiting:
+            node, part = self.waiting.pop()
+            try:
+                self.step(node, part)
+            except (TooCommon, RecursionError):
+                self.lost.append(node)
+            if len(self.seen) > MOST_STEPS:
+                self.lost.append(node)
+                break
         return self
 
     def add(self, node: Any, part: Part | None) -> None:
@@ -327,7 +335,9 @@ class Flow:
     def assign(self, target: Any, part: Part | None) -> None:
         if part is None or part.depth >= self.levels:
             return
-        if isinstance(target, ast.Name):
+        if len(part.boxes) > MOST_BOXES:
+            self.lost += [target] if target else []
+        elif isinstance(target, ast.Name):
             self.bind(target.id, scope_of(target), part)
             if isinstance(target.ctx, ast.Load):
                 self.fill_aliases(target, part)
@@ -342,16 +352,34 @@ class Flow:
             exact = not any(isinstance(item, ast.Starred) for item in target.elts)
             for position, item in enumerate(target.elts):
                 self.assign(item, self.inside(part, position if exact else None))
-        elif isinstance(target, ast.Call) and last_name(target.func) in ("setdefault", "get"):
-            self.assign(getattr(target.func, "value", None), part.boxed())
+        elif isinstance(target, ast.Call):
+            self.assign_result(target, part)
+
+    def assign_result(self, call: ast.Call, part: Part) -> None:
+        """The part is in what a call returns, and so in what that is taken from."""
+        name, receiver = last_name(call.func), getattr(call.func, "value", None)
+        if name in ("get", "setdefault", "values", "items"):
+            depth = {"values": 1, "items": 2}.get(name, 0)
+            self.assign(receiver, Part(part.depth, (None, *part.boxes[depth:])))
+        for function in self.callees(call):
+            for node in own_nodes(function) if isinstance(function, FUNCTIONS) else ():
+                if isinstance(node, ast.Return) and (node, part) not in self.filled:
+                    self.filled.add((node, part))
+                    self.assign(node.value, part)
 
     def fill_aliases(self, name: ast.Name, part: Part) -> None:
         """What is put into a container is also in it under the names that it came from."""
-        if (parent(name), part) in self.seen or len(part.boxes) > MOST_BOXES:
+        if (name, part) in self.filled:
             return
-        self.seen.add((parent(name), part))
+        self.filled.add((name, part))
         for given in self.origins(name):
             self.assign(given, part)
+        for bound in source_of(name).bound_by(name.id, scope_of(name)):
+            item, loop = part, parent(bound)
+            if isinstance(loop, ast.Tuple):
+                item, loop = part.boxed(loop.elts.index(bound)), parent(loop)
+            if isinstance(loop, (ast.For, ast.comprehension)):
+                self.assign(loop.iter, item.boxed())
 
     def origins(self, name: ast.Name) -> list[Any]:
         """The expressions that a variable is assigned from, or a parameter is passed."""
@@ -367,9 +395,7 @@ class Flow:
                     if isinstance(call := parent(use), ast.Call) and call.func is use:
                         found += call.args[at : at + 1] if at >= 0 else []
                         found += [word.value for word in call.keywords if word.arg == name.id]
-        return [
-            node for node in found if isinstance(node, (ast.Name, ast.Attribute, ast.Subscript))
-        ]
+        return [node for node in found if not isinstance(node, (ast.Tuple, ast.List))]
 
     def references(self, function: Any) -> list[Any]:
         if isinstance(parent(function), ast.ClassDef):

@@ -1,5 +1,9 @@
 """What the functions and methods of the standard library do with the values that they get."""
 
+import os
+
+STANDARD = os.path.dirname(os.__file__) + os.sep
+
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())

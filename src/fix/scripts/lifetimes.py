@@ -3,7 +3,7 @@ it changes, or the original of a copy does. Reference counts tell when the progr
 
 from __future__ import annotations
 
-from operator import gt, is_
+from operator import gt
 from sys import getrefcount
 from typing import Any
 
@@ -18,9 +18,8 @@ class Held:
     def __init__(self, value: Any, shape: Shape, digest: int, original: Any) -> None:
         self.value, self.parts, self.digest, self.original = value, shape.parts, digest, original
         self.below = children(value)
-        if original is not NO_ORIGINAL:
-            self.below_original = children(original)
-            self.digest_below = content(self.below)
+        self.below_original = [] if original is NO_ORIGINAL else children(original)
+        self.digest_below = 0
         self.at_rest: list[int] = []
 
     def count_references(self) -> None:
@@ -33,10 +32,7 @@ class Held:
     def change(self, value: Any, below: list[Any]) -> str:
         if content(value) == self.digest:
             return ""
-        if self.original is not NO_ORIGINAL:
-            return "top" if content(below) == self.digest_below else "deep"
-        now = children(value)
-        return "deep" if len(now) == len(below) and all(map(is_, now, below)) else "top"
+        return "top" if content(below) == self.digest_below else "deep"
 
 
 class Lifetimes:
@@ -47,6 +43,12 @@ class Lifetimes:
         self.held: list[Held] = []
         self.next_sweep = 2 * RECENT
         self.settled = False  # no edit that shares the value is left
+        self.last_digests = (0, 0)
+
+    def digest_below(self, held: Held) -> int:
+        if self.last_digests[0] != held.digest:
+            self.last_digests = held.digest, content(held.below)
+        return self.last_digests[1]
 
     def release(self, held: Held) -> None:
         changes = {"changed": held.change(held.value, held.below)}
@@ -55,7 +57,7 @@ class Lifetimes:
         for what, depth in changes.items():
             if depth:
                 self.facts.add(f"{what} {depth}")
-                self.settled |= depth == "deep" or held.original is NO_ORIGINAL
+                self.settled |= depth == "deep"
 
     def sweep(self, everything: bool = False) -> None:
         """Older results are looked at ever more rarely, since a program may keep them all."""

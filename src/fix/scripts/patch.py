@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from hotpickle_facts import Facts
 from hotpickle_project import Project
 from hotpickle_source import Source, ancestors, imported, parent, scope_of, source_of
 
-MOST_CACHED = 4096
+MOST_CACHED = 16384
 
 
 class Rejected(Exception):
@@ -141,6 +142,16 @@ class Patch:
         """Writes text in place of the call's closing bracket."""
         end = self.site.source.end(self.site.node)
         self.splices.append(Splice(end - 1, end, text))
+
+    def new_name(self, wanted: str) -> str:
+        """The patches of one site exclude one another, so they can use the same names."""
+        source = self.site.source
+        for number in itertools.count(1):
+            name = f"{wanted}_{number}" if number > 1 else wanted
+            free = name not in source.bindings and name not in source.named
+            if free and source.new_names.setdefault(name, self.site) is self.site:
+                break
+        return name
 
     def top_statement(self) -> Any:
         return [self.site.node, *ancestors(self.site.node)][-2]

@@ -52,6 +52,7 @@ class Probe:
         self.spent = 0.0
         self.first: list[Any] = []
         self.last: deque[Any] = deque(maxlen=KEPT_TO_THE_END)
+        self.statement = Call(print, (), {})  # carries what is kept from before it to after it
         self.latest: tuple[Held, int] | None = None
         self.result_for: dict[int, int] = {}
 
@@ -62,6 +63,8 @@ class Probe:
 
     def before(self, call: Call) -> None:
         self.facts.add("calls")
+        if threading.active_count() > 1:
+            self.facts.add("threads")
         self.lifetimes.sweep()
         if self.reads and hasattr(call.first, "read"):
             read_ahead(call)
@@ -97,6 +100,7 @@ class Probe:
         held = Held(call.result, shape, digest, call.first if self.copies else NO_ORIGINAL)
         self.keep(held)
         if self.shares and not self.lifetimes.settled:
+            held.digest_below = self.lifetimes.digest_below(held)
             call.result = None
             held.count_references()
             call.result = held.value
@@ -203,7 +207,7 @@ class Probes:
         probe, call = self.sites[site], Call(function, args, kwargs)
         self.look(site, probe.before, call)
         try:
-            call.result = function(*call.args, **kwargs)
+            call.result = call.stand_in(*call.args, **kwargs)
         except Exception as error:
             call.error = error
             self.look(site, probe.after, call)
@@ -273,7 +277,7 @@ class Probes:
         """Before and after a statement that is no call."""
         probe = self.sites[site]
         self.look(site, probe.facts.add, "calls", name == "before")
-        self.look(site, probe.run_hooks, name, Call(print, (), {}))
+        self.look(site, probe.run_hooks, name, probe.statement)
 
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and isinstance(arguments[0], str) and arguments[2] & WRITING:

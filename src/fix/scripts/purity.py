@@ -8,7 +8,7 @@ from typing import Any
 
 from hotpickle_flow import Flow, Part
 from hotpickle_known import CHANGING_METHODS, PURE_METHODS, REPEATABLE_CALLS, REPEATABLE_MODULES
-from hotpickle_project import Project
+from hotpickle_project import Project, TooCommon
 from hotpickle_source import FUNCTIONS, ancestors, parent, place, scope_of, source_of
 
 NEVER = (ast.Global, ast.Nonlocal, ast.With, ast.Import, ast.ImportFrom, ast.ClassDef, *FUNCTIONS)
@@ -19,7 +19,10 @@ class Purity:
     def __init__(self, project: Project, function: Any) -> None:
         self.project, self.home = project, source_of(function)
         self.seen: set[Any] = set()
-        self.objection = self.of_function(function)
+        try:
+            self.objection = self.of_function(function)
+        except TooCommon as reason:
+            self.objection = str(reason)
 
     def of_function(self, function: Any) -> str:
         if function in self.seen:

@@ -7,9 +7,10 @@ import difflib
 import re
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
-from hotpickle_patch import Patch, Splice
+from hotpickle_patch import Patch, Site, Splice
 from hotpickle_source import Source, imported, parent
 
 IMPORTS = (ast.Import, ast.ImportFrom)
@@ -83,6 +84,14 @@ def without_import(source: Source, name: str) -> Source:
     return spliced(source, [Splice(start, end, text)])
 
 
+def is_private(name: str, site: Site) -> bool:
+    """Whether no other file takes the name from the site's module."""
+    path = Path(site.source.path)
+    module = re.escape(path.stem)
+    taking = re.compile(rf"\b{module}(\.|\s+import\s+(\([^)]*|.*)\b){name}\b".encode())
+    return path.stem != "__init__" and not any(map(taking.search, site.project.texts.values()))
+
+
 def patched(source: Source, patches: list[Patch]) -> tuple[Source, dict[Patch, Any]]:
     """The new file, and the node in it that gives each patch's value."""
     splices = [splice for patch in patches for splice in patch.splices]
@@ -93,9 +102,7 @@ def patched(source: Source, patches: list[Patch]) -> tuple[Source, dict[Patch, A
         after = spliced(after, [Splice(at, at, statement + source.newline)])
     for patch in patches:
         for node in ast.walk(getattr(patch.site.node, "func", ast.Pass())):
-            if isinstance(node, ast.Name) and not patch.site.project.uses_elsewhere(
-                node.id, source
-            ):
+            if isinstance(node, ast.Name) and is_private(node.id, patch.site):
                 after = without_import(after, node.id)
     nodes = probed_nodes(after)
     return after, {patch: nodes[place] for patch, place in places.items()}

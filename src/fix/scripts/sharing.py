@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import ast
+from contextlib import suppress
 from typing import Any
 
 from hotpickle_flow import DEEPEST, Flow, Part
 from hotpickle_patch import Rejected, Site
-from hotpickle_source import parent, place, source_of
+from hotpickle_project import TooCommon
+from hotpickle_source import parent, place, scope_of, source_of
 
 
 def new_flow(site: Site) -> Flow:
@@ -33,8 +35,9 @@ def flow_of_original(site: Site) -> Flow:
 
 def plan_marks(site: Site, copies: bool) -> None:
     """Before the run: the places of which it will matter whether they ran."""
-    site.touches = list(flow_of_original(site).changes) if copies else []
-    site.marks += dict.fromkeys([*site.touches, *flow_of_result(site).escapes])
+    with suppress(TooCommon):  # the edit meets it again, and is rejected
+        site.touches = list(flow_of_original(site).changes) if copies else []
+        site.marks += dict.fromkeys([*site.touches, *flow_of_result(site).escapes])
 
 
 def first(depths: dict[Any, int], depth: int) -> Any:
@@ -79,16 +82,23 @@ def require_unchanged(site: Site, noun: str, depth: int = 0) -> str:
 
 
 def require_steady_original(site: Site, depth: int) -> None:
-    changes = {node: at for node, at in flow_of_original(site).changes.items() if at >= depth}
+    flow = flow_of_original(site)
+    changes = {node: at for node, at in flow.changes.items() if at >= depth}
     touched = {site.marks[mark] for mark in site.facts.all("touched")}
     if node := first({node: depth for node in changes if node in touched}, depth):
         where = place(node, site.source)
         raise Rejected(f"the original is changed at {where} while the copy is in use")
+    shared = [node for node in changes if scope_of(node) is not source_of(node).tree]
+    if shared and site.facts.count("threads"):
+        where = place(shared[0], site.source)
+        raise Rejected(f"another thread can change the original, at {where}")
     if was(site, "original", depth):
         raise Rejected("the original is changed while the copy may still be in use")
     if node := first({node: depth for node in changes if not site.ran(node)}, depth):
         where = place(node, site.source)
         raise Rejected(f"the original can be changed at {where}, which this run never reached")
+    if flow.lost:
+        raise Rejected(f"the original cannot be followed beyond {place(flow.lost[0], site.source)}")
 
 
 def is_deep_copy(site: Site) -> bool:

@@ -10,6 +10,7 @@ import tokenize
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, Union
 
 Function = Union[ast.FunctionDef, ast.AsyncFunctionDef]
@@ -32,6 +33,7 @@ def source_of(node: ast.AST) -> Source:
     return source
 
 
+@cache
 def scope_of(node: ast.AST) -> Any:
     """The function, lambda, class or module whose body has the node."""
     for above in ancestors(node):
@@ -51,6 +53,7 @@ def last_name(node: ast.AST) -> str:
     return getattr(node, "id", None) or getattr(node, "attr", "")
 
 
+@cache
 def own_nodes(function: ast.AST) -> list[ast.AST]:
     return [
         node for node in ast.walk(function) if node is not function and scope_of(node) is function
@@ -83,7 +86,10 @@ class Source:
         self.named: dict[str, list[Any]] = defaultdict(list)  # names and attributes that are read
         self.bindings: dict[str, list[Any]] = defaultdict(list)
         self.declared: dict[str, list[Any]] = defaultdict(list)  # global and nonlocal
-        self.new_names: set[str] = set()
+        self.new_names: dict[str, object] = {}  # and the site whose patches define each
+        self.imported_names: list[ast.alias] = []
+        self.owners: dict[tuple[str, Any], Any] = {}
+        self.variables: dict[str, dict[Any, list[ast.Name]]] = {}  # the uses of each, by owner
         for node in self.nodes:
             self.index(node)
 
@@ -97,6 +103,7 @@ class Source:
             if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
                 self.bindings[node.id].append(node)
         elif isinstance(node, ast.alias):
+            self.imported_names += [node] * isinstance(parent(node), ast.ImportFrom)
             self.bindings[node.asname or node.name.partition(".")[0]].append(node)
         elif isinstance(node, ast.arg):
             self.bindings[node.arg].append(node)
@@ -135,6 +142,11 @@ class Source:
 
     def owner(self, name: str, scope: Any) -> Any:
         """The scope whose variable a name means, when it is used in `scope`."""
+        if (name, scope) not in self.owners:
+            self.owners[name, scope] = self.find_owner(name, scope)
+        return self.owners[name, scope]
+
+    def find_owner(self, name: str, scope: Any) -> Any:
         first = scope
         while scope is not self.tree:
             declared = [node for node in self.declared.get(name, ()) if scope_of(node) is scope]
@@ -152,9 +164,12 @@ class Source:
         return [node for node in found if self.owner(name, bound_in(node)) is owner]
 
     def uses(self, name: str, scope: Any) -> list[ast.Name]:
-        owner = self.owner(name, scope)
-        found = (node for node in self.named.get(name, ()) if isinstance(node, ast.Name))
-        return [node for node in found if self.owner(name, scope_of(node)) is owner]
+        if name not in self.variables:
+            owners = self.variables[name] = defaultdict(list)
+            for node in self.named.get(name, ()):
+                if isinstance(node, ast.Name):
+                    owners[self.owner(name, scope_of(node))].append(node)
+        return list(self.variables[name][self.owner(name, scope)])
 
     def dotted(self, node: ast.AST) -> str:
         """ "copy.deepcopy" however it was imported, "len" for a builtin, and otherwise nothing."""
@@ -165,13 +180,6 @@ class Source:
             return ""
         meanings = {imported(bound) for bound in self.bound_by(node.id, scope_of(node))}
         return node.id if not meanings else meanings.pop() if len(meanings) == 1 else ""
-
-    def new_name(self, wanted: str) -> str:
-        taken = {*self.bindings, *self.named, *self.new_names}
-        names = (wanted + (f"_{number}" if number > 1 else "") for number in range(1, 1000))
-        name = next(name for name in names if name not in taken)
-        self.new_names.add(name)
-        return name
 
 
 def bound_in(node: ast.AST) -> Any:

@@ -10,6 +10,7 @@ from typing import Callable, NamedTuple
 from hotpickle_facts import Facts
 from hotpickle_instrument import for_patches, for_watching
 from hotpickle_patch import Patch, Rejected, Site
+from hotpickle_project import TooCommon
 from hotpickle_purity import Purity
 from hotpickle_runs import Run, Runner, difference
 from hotpickle_timing import Timing
@@ -86,7 +87,7 @@ class Trial:
                     site.require_no(edit.ID)
                     patches.append(edit.propose(site))
                     patches[-1].id = edit.ID
-                except Rejected as reason:
+                except (Rejected, TooCommon) as reason:
                     if str(reason) and site.facts.count("calls") > is_function(site):
                         self.rejected.append(Rejection(site, edit.ID, str(reason)))
             if not site.edits and site.facts.count("calls") > 1:
