@@ -19,6 +19,7 @@ DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 SHOWING = ("print", "display", "len", "type", "repr")
 SHOWN_AS = "notebook"
+BAD_USAGE = 2
 
 
 class Statement(NamedTuple):
@@ -109,6 +110,9 @@ def script_of(history: list[str], cell: str) -> str:
 
 def fix_cell(shell: Any, cell: str, flags: list[str]) -> str:
     """The command's result. Its progress goes to standard error as it comes."""
+    if "--apply" in flags:
+        raise HotpickleError("--apply cannot edit a notebook's cells", BAD_USAGE)
+    flags = [flag for flag in flags if flag != "--fix"]
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
         script = Path(folder).resolve() / "cell.py"
         script.write_text(script_of(shell.history_manager.input_hist_raw[:-1], cell), "utf-8")

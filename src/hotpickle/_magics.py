@@ -19,6 +19,7 @@ from . import _command
 from ._api import Run
 from ._cells import name_of
 from ._command import HotpickleError
+from ._fix import fix_cell
 from ._live.cell import Scope, await_cell, run_cell
 from ._results import Call, Report
 
@@ -28,7 +29,8 @@ HELP = """Profile Python code, and say where its time goes.
 %%hotpickle [OPTION...]
 
 The options are those of `hotpickle report`, and `--as NAME`, which keeps the report in a variable.
-Code that fails or is interrupted is reported as far as it ran."""
+Code that fails or is interrupted is reported as far as it ran.
+With `--fix`, they are those of `hotpickle fix`, and the code runs several times, as a script."""
 
 ASKS_FOR_HELP = re.compile(r"\s*(-h|--help)\s*")
 STARTS_WITH_OPTION = re.compile(r"--|-[hjo]\b")
@@ -163,6 +165,9 @@ def register(shell: Any) -> None:
             return None
         if not source.strip():
             raise _usage("nothing to run; write %hotpickle [OPTION... --] STATEMENT")
+        if "--fix" in options.flags:
+            print(fix_cell(shell, source, shlex.split(words)), end="")
+            return None
         options.check()
         if cell is not None:
             typed = shell.history_manager.input_hist_raw[-1]

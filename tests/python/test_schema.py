@@ -76,6 +76,12 @@ def test_pickle_and_measure(tmp_path):
     assert validate("measure", "--trust", tmp_path / "plain.pkl")
 
 
+def test_fix(tmp_path):
+    slow = "def total(limit):\n    return sum(range(limit))\n[total(99_000) for _ in range(150)]\n"
+    (tmp_path / "job.py").write_text(slow)
+    assert validate("fix", "--", tmp_path / "job.py")["patches"]
+
+
 def test_record(tmp_path):
     assert validate("record", "-o", tmp_path, "--", "-c", "import json")["profiles"]
 
