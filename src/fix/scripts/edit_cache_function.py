@@ -7,7 +7,7 @@ import types
 from typing import Any
 
 from hotpickle_facts import Call, Facts
-from hotpickle_patch import Patch, Site
+from hotpickle_patch import MOST_CACHED, Patch, Site
 from hotpickle_purity import Purity
 from hotpickle_sharing import require_unchanged
 from hotpickle_values import CONTAINERS, Shape, children, name_of
@@ -58,6 +58,8 @@ def holds_code(value: Any, parts: list[Any]) -> bool:
 
 
 def before(call: Call, facts: Facts) -> None:
+    if len(facts.all("inputs")) > MOST_CACHED:
+        facts.note(ID, "it gets too many distinct arguments")
     for given in (*call.args, *call.kwargs.values()):
         if not is_key(given):
             facts.note(ID, f"its argument, a {name_of(type(given))}, is no safe key for a cache")

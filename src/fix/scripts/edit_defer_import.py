@@ -134,13 +134,12 @@ def propose(site: Site) -> Patch:
     patch.remove(site.node)
     for function in dict.fromkeys(map(function_around, uses)):
         first = function.body[ast.get_docstring(function) is not None]
-        line = min(node.lineno for node in (first, *getattr(first, "decorator_list", ())))
         if not source.stands_alone(first):
             raise Rejected(f"{function.name} is written on one line")
-        while source.lines[line - 2].lstrip().startswith("#"):
-            line -= 1
         used = {use.id for use in uses if function_around(use) is function}
-        patch.insert(line, f"{source.indent(first)}{statement_for(site, used)}\n\n")
+        patch.insert(
+            source.first_line(first), f"{source.indent(first)}{statement_for(site, used)}\n\n"
+        )
     return patch
 
 

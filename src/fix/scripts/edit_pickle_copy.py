@@ -8,7 +8,7 @@ from pickle import dumps, loads
 from hotpickle_facts import Call, Facts
 from hotpickle_flow import Flow, Part
 from hotpickle_patch import Patch, Rejected, Site
-from hotpickle_sharing import is_deep_copy, require_plain
+from hotpickle_sharing import is_deep_copy
 from hotpickle_source import place
 from hotpickle_values import fingerprint
 
@@ -25,6 +25,7 @@ fits = is_deep_copy
 
 def after(call: Call, facts: Facts) -> None:
     if "odd" in facts.notes:
+        facts.note(ID, f"it has an object of {facts.notes['odd']}")
         return
     try:
         data = dumps(call.first)
@@ -37,7 +38,6 @@ def after(call: Call, facts: Facts) -> None:
 
 
 def propose(site: Site) -> Patch:
-    require_plain(site)
     flow = Flow(site.project)
     flow.add(site.node, Part())
     for node, depth in flow.run().identities.items():

@@ -158,10 +158,8 @@ class Patch:
 
     def define(self, text: str) -> None:
         """Adds a definition to the module, above the site's function or class and its comments."""
-        source, top = self.site.source, self.top_statement()
-        line = min(node.lineno for node in (top, *getattr(top, "decorator_list", ())))
-        while line > 2 and source.lines[line - 2].startswith("#"):
-            line -= 1
+        source = self.site.source
+        line = source.first_line(self.top_statement())
         blank = next((n for n in (0, 1) if line - n < 2 or source.lines[line - 2 - n].strip()), 2)
         before = "\n" * (2 - blank) * (line > 1 and "\n" in text)
         self.insert(line, before + text.replace("\t", source.indent_step()) + "\n\n\n")

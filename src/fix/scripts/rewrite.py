@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import ast
 import difflib
+import os
 import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from hotpickle_known import STANDARD
 from hotpickle_patch import Patch, Site, Splice
-from hotpickle_source import Source, imported, parent
+from hotpickle_source import Source, parent
 
 IMPORTS = (ast.Import, ast.ImportFrom)
-STANDARD = getattr(sys, "stdlib_module_names", None)  # from 3.10
 
 
 def spliced(source: Source, splices: Iterable[Splice]) -> Source:
@@ -40,26 +41,31 @@ def new_place(patch: Patch, splices: list[Splice], after: Source) -> int:
     return nodes.index(found.args[0] if patch.value_at == "argument" else found)
 
 
-def import_line(source: Source, statement: str) -> int:
+def import_order(node: Any) -> tuple[bool, bool, str]:
+    is_from = isinstance(node, ast.ImportFrom)
+    module = ("" if node.level else node.module) if is_from else node.names[0].name
+    top = module.partition(".")[0]
+    standard = top in sys.builtin_module_names or any(
+        os.path.exists(STANDARD + top + suffix) for suffix in ("", ".py")
+    )
+    return not (top and standard), is_from, module
+
+
+def with_import(source: Source, statement: str) -> Source:
     """In order among the first imports, as far as they are in order."""
     body = source.tree.body[ast.get_docstring(source.tree) is not None :]
-    new: Any = ast.parse(statement).body[0]
-
-    def key(node: Any) -> tuple[bool, bool, str]:
-        module = imported(node.names[0]).partition(".")[0]
-        is_other = module not in STANDARD if STANDARD else not module
-        return is_other, isinstance(node, ast.ImportFrom), module
-
-    vars(new.names[0])["parent"] = new
-    line = min(node.lineno for node in (body[0], *getattr(body[0], "decorator_list", ())))
+    order = import_order(ast.parse(statement).body[0])
+    line, gap = source.first_line(body[0]), 1 if isinstance(body[0], IMPORTS) else 2
     for node in body:
-        is_future = getattr(node, "module", "") == "__future__"
         if not isinstance(node, IMPORTS) or not source.stands_alone(node):
             break
-        if not is_future and key(node) > key(new):
-            return node.lineno if line <= body[0].lineno or key(node)[0] == key(new)[0] else line
-        line = (node.end_lineno or 0) + 1
-    return line
+        if getattr(node, "module", "") != "__future__" and import_order(node) > order:
+            if not import_order(node)[0]:
+                line, gap = source.first_line(node), 0
+            break
+        line, gap = (node.end_lineno or 0) + 1, 0
+    at = source.starts[line - 1]
+    return spliced(source, [Splice(at, at, statement + source.newline * (1 + gap))])
 
 
 def without_import(source: Source, name: str) -> Source:
@@ -98,8 +104,7 @@ def patched(source: Source, patches: list[Patch]) -> tuple[Source, dict[Patch, A
     after = spliced(source, splices)
     places = {patch: new_place(patch, splices, after) for patch in patches if patch.value_at}
     for statement in sorted({statement for patch in patches for statement in patch.imports}):
-        at = after.starts[import_line(after, statement) - 1]
-        after = spliced(after, [Splice(at, at, statement + source.newline)])
+        after = with_import(after, statement)
     for patch in patches:
         for node in ast.walk(getattr(patch.site.node, "func", ast.Pass())):
             if isinstance(node, ast.Name) and is_private(node.id, patch.site):

@@ -140,6 +140,14 @@ class Source:
         after = self.text[self.end(node) : self.starts[node.end_lineno]].strip()
         return not before.strip() and after[:1] in ("", "#")
 
+    def first_line(self, statement: Any) -> int:
+        """With its decorators and the comments right above it, unless those open the file."""
+        own: int = min(n.lineno for n in (statement, *getattr(statement, "decorator_list", ())))
+        line = own
+        while line > 1 and self.lines[line - 2].startswith(self.indent(statement) + "#"):
+            line -= 1
+        return line if line > 1 else own
+
     def owner(self, name: str, scope: Any) -> Any:
         """The scope whose variable a name means, when it is used in `scope`."""
         if (name, scope) not in self.owners:

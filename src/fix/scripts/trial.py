@@ -17,6 +17,7 @@ from hotpickle_timing import Timing
 
 Variant = tuple[Patch, ...]
 MOST_WRITTEN_FILES = 1000
+WATCHING_RATIO, LEAST_WATCHING_SECONDS = 30, 20  # the CPU time that the probe of one site may take
 
 
 class Rejection(NamedTuple):
@@ -46,8 +47,12 @@ class Trial:
         self.by_cpu = True
 
     def watch_once(self) -> Run:
-        edits = {s.number: ([e.__name__ for e in s.edits], is_function(s)) for s in self.sites}
-        return self.runner.overlaid(for_watching(self.sites), edits)
+        budget = max(self.first.cpu_seconds * WATCHING_RATIO, LEAST_WATCHING_SECONDS)
+        plan = {
+            site.number: ([edit.__name__ for edit in site.edits], is_function(site), budget)
+            for site in self.sites
+        }
+        return self.runner.overlaid(for_watching(self.sites), plan)
 
     def watch(self, sites: list[Site]) -> None:
         self.say(f"watching {len(sites)} site{'s' * (len(sites) > 1)}")
@@ -132,7 +137,7 @@ class Trial:
         if not probed:
             return ""
         run = self.runner.overlaid(
-            codes, {p.site.number: ([], is_function(p.site)) for p in probed}
+            codes, {p.site.number: ([], is_function(p.site), 0) for p in probed}
         )
         if run.status != self.first.status:
             return f"the patched program {run.ending()}"

@@ -8,6 +8,7 @@ import re
 import types
 from collections import OrderedDict, deque
 from enum import Enum
+from functools import cache
 from hashlib import blake2b
 from itertools import chain, compress
 from typing import Any
@@ -15,6 +16,7 @@ from typing import Any
 SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes, range, type(...)})
 FROZEN = frozenset({tuple, frozenset})
 CONTAINERS = frozenset({dict, list, set, bytearray}) | FROZEN
+HAVE_ITEMS = (*CONTAINERS, deque, str, int, float, bytes)
 NAMED = (type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType)
 # Values of these modules' classes cannot change, and their repr says all about them.
 UNCHANGING = re.compile(
@@ -67,28 +69,39 @@ def oddity(kind: type) -> str:
     return ""
 
 
+@cache
+def slots_of(kind: type) -> list[tuple[str, Any]]:
+    found = (item for base in kind.__mro__ for item in vars(base).items())
+    return [
+        (name, slot)
+        for name, slot in found
+        if (type(slot) is types.MemberDescriptorType and name != "__weakref__")
+        or (type(slot) is types.GetSetDescriptorType and name == "__dict__")
+    ]
+
+
 def attributes(value: Any) -> dict[str, Any]:
     found: dict[str, Any] = {}
-    for base in type(value).__mro__:
-        for name, slot in vars(base).items():
-            if name == "__dict__" or type(slot) is types.MemberDescriptorType:
-                try:
-                    held = slot.__get__(value)
-                except (AttributeError, TypeError):
-                    continue
-                found.update(held if name == "__dict__" else {name: held})
-    found.pop("__weakref__", None)
+    for name, slot in slots_of(type(value)):
+        try:
+            held = slot.__get__(value)
+        except (AttributeError, TypeError):
+            continue
+        found.update(held if name == "__dict__" else {name: held})
     return found
 
 
 def items(value: Any) -> list[Any]:
     """What a container holds, or an object of a subclass of one."""
+    kind = type(value)  # isinstance would ask a proxy for its class
+    if not issubclass(kind, HAVE_ITEMS):
+        return []
     for base in (OrderedDict, dict):
-        if isinstance(value, base):
+        if issubclass(kind, base):
             return list(chain.from_iterable(base.items(value)))
     kinds: tuple[Any, ...] = (list, tuple, set, frozenset, deque, bytearray)
     for base in kinds:
-        if isinstance(value, base):
+        if issubclass(kind, base):
             return list(base.__iter__(value))
     return [base.__repr__(value) for base in (str, int, float, bytes) if isinstance(value, base)]
 
