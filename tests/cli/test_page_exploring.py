@@ -339,8 +339,8 @@ def test_a_line_that_is_one_of_several_says_so_and_advice_sets_its_code(show, tm
     loads = ("/usr/lib/python3.12/json/__init__.py", 299, "loads")
     rows = {parse: (1, 1, 0.1, 1.1, {}), loads: (2, 2, 1.0, 1.0, {parse: (2, 2, 1.0, 1.0)})}
     (tmp_path / "app.prof").write_bytes(marshal.dumps(rows))
-    captions = show(tmp_path / "app.prof").texts(".source figcaption")
-    assert captions and all("one of 2 lines" in caption for caption in captions)
+    captions = show(tmp_path / "app.prof").texts(".source figcaption, .shares .doubt")
+    assert len(captions) > 1 and all("one of 2 lines" in caption for caption in captions)
     rules = tmp_path / "rules.cfg"
     rules.write_text("[hotpickle.rule.mine]\nfunction = loads\nadvice = Call `once()`.\n")
     assert "once()" in show(tmp_path / "app.prof", "--rules", rules).texts(".advice code")

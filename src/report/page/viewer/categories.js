@@ -61,9 +61,12 @@ function callerLink(explorer, row) {
 
 /** @param {Explorer} explorer @param {string} title @param {FunctionCost[]} rows */
 function functionList(explorer, title, rows) {
-  return shareList(title, rows, (row) =>
-    costRow([row.named === "possible" && el("i", "", "perhaps"), callerLink(explorer, row)], row),
-  );
+  return shareList(title, rows, (row) => {
+    const perhaps = row.named === "possible" && el("i", "", "perhaps");
+    const item = costRow([perhaps, callerLink(explorer, row)], row);
+    if (row.site?.others) item.append(el("small", "doubt", `one of ${row.site.others + 1} lines`));
+    return item;
+  });
 }
 
 /**
