@@ -53,11 +53,13 @@ class BoxView {
       if (isPlainKey(event) && this.press(event.key)) event.preventDefault();
     });
     // Labels depend on the width, which is known only once the view is in the page.
+    let settled = 0;
     new ResizeObserver(() => {
       const width = this.view.offsetWidth;
-      if (!width || width === this.pixels) return;
-      this.pixels = width;
-      this.draw();
+      if (!width || width === settled) return;
+      const isFarOff = Math.abs(width - this.pixels) > width * 0.1;
+      this.pixels = settled = width;
+      if (isFarOff) this.draw();
       this.settle();
     }).observe(this.view);
   }

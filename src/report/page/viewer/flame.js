@@ -35,8 +35,8 @@ class Flame extends BoxView {
   show(options) {
     this.options = options;
     this.boxes = this.graph.boxes(options.folded);
-    const id = this.zoomSlot.get();
-    this.zoomed = this.current = this.boxes.find((box) => id && box.id === id) ?? this.boxes[0];
+    const name = this.zoomSlot.get();
+    this.zoomed = this.current = (name && boxNamed(this.boxes, name)) || this.boxes[0];
     this.draw();
     this.settle();
   }
@@ -62,7 +62,7 @@ class Flame extends BoxView {
 
   /** @param {Box} box @param {boolean} keepsRoot whether the root counts as a zoom */
   zoomTo(box, keepsRoot = false) {
-    this.zoomSlot.set(box.parent || keepsRoot ? box.id : "");
+    this.zoomSlot.set(box.parent || keepsRoot ? boxName(box) : "");
     this.zoomed = this.current = box;
     this.draw();
     this.settle();
@@ -75,7 +75,7 @@ class Flame extends BoxView {
   }
 
   isZoomed() {
-    return this.zoomed.id === this.zoomSlot.get();
+    return boxName(this.zoomed) === this.zoomSlot.get();
   }
 
   span() {

@@ -32,8 +32,11 @@ class Graph {
     }));
     if (this.isPickle) this.functions.forEach(splitOffModule);
     this.searchTextOf = remembered(searchText);
-    this.boxes = remembered((/** @type {boolean} */ folded) =>
-      this.unpack((!folded && raw.unfolded) || raw.boxes || []),
+    /** @type {(folded: boolean) => Box[]} */
+    this.boxes = remembered((folded) =>
+      folded || raw.unfolded
+        ? this.unpack((folded ? raw.boxes : raw.unfolded) ?? [])
+        : this.boxes(true),
     );
     this.callsBy = remembered((/** @type {0 | 1} */ end) => this.groupCalls(end));
     this.beneath = remembered((/** @type {Fn} */ fn) => this.reach(fn, "callees"));
@@ -122,19 +125,13 @@ class Graph {
       const label = fn ? phrase(": ", step !== fn.fullName && step, fn.name) : (text ?? "all");
       const left = parent?.children.at(-1);
       const mark = !fn ? "" : evidence === "flat" ? AT_LEAST : this.mark(fn, true);
-      const box = Object.assign(emptyBox(fn, label), {
-        id: fingerprint(`${parent?.id} ${label} ${fn?.place}`),
-        parent,
-        path: step.startsWith("$") ? step : (parent?.path ?? "") + step, // a store's key is above $
-        category: fn?.category || (parent?.category ?? ""),
-        depth: parent ? parent.depth + 1 : 0,
-        start: left ? left.start + left.total : (parent?.start ?? 0),
-        total,
-        self,
-        mark: parent && estimated ? ABOUT : mark,
-        folded: flag === FOLDED || Boolean(estimated && fn && isRecursive(fn)),
-        isRest: flag === REST,
-      });
+      const box = newBox(parent, fn, label, total);
+      box.path = step.startsWith("$") ? step : (parent?.path ?? "") + step;
+      box.start = left ? left.start + left.total : (parent?.start ?? 0);
+      box.self = self;
+      box.mark = parent && estimated ? ABOUT : mark;
+      box.folded = flag === FOLDED || Boolean(estimated && fn && isRecursive(fn));
+      box.isRest = flag === REST;
       parent?.children.push(box);
       boxes.push(box);
     }
@@ -148,11 +145,43 @@ function remembered(work) {
   return (key) => (known.has(key) ? known : known.set(key, work(key))).get(key);
 }
 
-/** @param {Fn | null} fn @param {string} label @returns {Box} */
-function emptyBox(fn, label) {
-  const place = { id: "", parent: null, children: [], path: "", depth: 0, start: 0 };
-  const figures = { category: "", total: 0, self: null, mark: "", folded: false, isRest: false };
-  return { fn, label, ...place, ...figures };
+/**
+ * A box beneath its parent, or above it when `way` is -1.
+ * @param {Box | null} parent @param {Fn | null} fn @param {string} label @param {number} total
+ * @returns {Box}
+ */
+function newBox(parent, fn, label, total, way = 1) {
+  return {
+    parent,
+    children: [],
+    fn,
+    label,
+    path: "",
+    category: fn?.category || (parent && way > 0 ? parent.category : ""),
+    depth: parent ? parent.depth + way : 0,
+    start: 0,
+    total,
+    self: null,
+    mark: parent?.mark ?? "",
+    folded: false,
+    isRest: false,
+  };
+}
+
+/** Names a box in the address. @param {Box} box @param {string} [above] its parent's name
+ * @returns {string} */
+function boxName(box, above) {
+  if (above === undefined) return lineage(box).reduce((name, each) => boxName(each, name), "");
+  return fingerprint(`${above} ${box.label} ${box.fn?.place}`);
+}
+
+/** @param {Box[]} boxes a whole graph @param {string} name */
+function boxNamed(boxes, name) {
+  /** @type {Map<Box | null, string>} */
+  const names = new Map();
+  return boxes.find(
+    (box) => names.set(box, boxName(box, names.get(box.parent) ?? "")).get(box) === name,
+  );
 }
 
 /** Those that fit and have none above them that does. @param {Box[]} boxes a whole graph */

@@ -4,12 +4,6 @@
 const ESTIMATED_ROWS = 24;
 const COVERED = 0.99; // of a function's total, for the page's boxes to stand for all of it
 
-/** A box next to `parent`, further up or down. @param {Box} parent @param {1 | -1} way */
-function sandwichBox(parent, way, /** @type {Fn | null} */ fn, label = fn?.name ?? "") {
-  const category = fn?.category || (way > 0 ? parent.category : "");
-  return { ...emptyBox(fn, label), parent, category, depth: parent.depth + way, mark: parent.mark };
-}
-
 /** Widest first, from the left. @param {Box[]} first @param {number} start */
 function arrange(first, start = 0) {
   for (const pending = [{ row: first, left: start }]; pending.length;) {
@@ -22,45 +16,41 @@ function arrange(first, start = 0) {
   }
 }
 
-/** Builds a tree in which each function has one box under each parent. */
-class Merger {
-  /** @param {1 | -1} way */
-  constructor(way) {
-    this.way = way;
-    /** @type {Map<Box, Map<Fn | string, Box>>} */
-    this.known = new Map();
-  }
+/** @typedef {{box: Box, weight: number}} Source a box, and how much of it counts */
 
-  /** @param {Box} parent @param {Box} box @param {number} weight @returns {Box} the merged one */
-  add(parent, box, weight) {
-    const siblings = this.known.get(parent) ?? new Map();
-    this.known.set(parent, siblings);
-    const label = box.fn?.name ?? box.label.replace(/^other \(.*/, "other");
-    if (!siblings.has(box.fn ?? label)) {
-      siblings.set(box.fn ?? label, sandwichBox(parent, this.way, box.fn, label));
-      parent.children.push(siblings.get(box.fn ?? label));
+/** The boxes next to these, one group for each function. @param {Source[]} sources */
+function groupNeighbours(sources, /** @type {1 | -1} */ way) {
+  /** @type {Map<Fn | string, Source[]>} */
+  const groups = new Map();
+  for (const { box, weight } of sources) {
+    for (const next of way > 0 ? box.children : box.parent?.parent ? [box.parent] : []) {
+      const key = next.fn ?? (next.isRest ? "other" : next.label);
+      if (!groups.has(key)) groups.set(key, []);
+      groups.get(key)?.push({ box: next, weight: way > 0 ? next.total : weight });
     }
-    const merged = siblings.get(box.fn ?? label);
-    merged.total += weight;
-    merged.folded ||= box.folded;
-    if (this.way > 0) merged.self += box.self;
-    return merged;
   }
+  return groups;
 }
 
-/** From recorded stacks. @param {Box} centre @param {Box[]} boxes @returns {Box[]} the callers */
-function mergeBoxes(centre, boxes) {
-  const [up, down] = [new Merger(-1), new Merger(1)];
-  for (const box of boxes) {
-    const callers = lineage(box).slice(1, -1).reverse();
-    callers.reduce((below, caller) => up.add(below, caller, box.total), centre);
+/**
+ * From recorded stacks.
+ * @param {Box} centre @param {Box[]} boxes @param {1 | -1} way @returns {Box[]} the first row
+ */
+function mergeBoxes(centre, boxes, way) {
+  const pending = new Map([[centre, boxes.map((box) => ({ box, weight: box.total }))]]);
+  for (const [parent, sources] of pending) {
+    for (const [key, group] of groupNeighbours(sources, way)) {
+      const total = sum(group.map(({ weight }) => weight));
+      if (total < centre.total * NARROWEST_BOX) continue;
+      const label = typeof key === "string" ? key : key.name;
+      const merged = newBox(parent, group[0].box.fn, label, total, way);
+      merged.self = way > 0 ? sum(group.map(({ box }) => box.self ?? 0)) : null;
+      merged.folded = group.some(({ box }) => box.folded);
+      parent.children.push(merged);
+      pending.set(merged, group);
+    }
   }
-  const callers = centre.children.splice(0);
-  for (const pending = boxes.map((box) => [box, centre]); pending.length;) {
-    const [[box, merged]] = pending.splice(-1);
-    for (const child of box.children) pending.push([child, down.add(merged, child, child.total)]);
-  }
-  return callers;
+  return centre.children.splice(0);
 }
 
 /**
@@ -99,7 +89,7 @@ function followCalls(graph, centre, way) {
       for (const { fn, weight, scale } of divide(graph, box, box.fn, way)) {
         const total = (weight * box.total) / box.fn.total;
         const mark = depth || scale < COVERED ? ABOUT : graph.mark(fn, true) || centre.mark;
-        if (total >= least) box.children.push({ ...sandwichBox(box, way, fn), total, mark });
+        if (total >= least) box.children.push({ ...newBox(box, fn, fn.name, total, way), mark });
       }
     }
     row = row.flatMap((box) => box.children);
@@ -110,27 +100,30 @@ function followCalls(graph, centre, way) {
 /** Its outermost boxes, unless the page's recorded stacks lack some of its time. */
 function recordedBoxes(/** @type {Graph} */ graph, /** @type {Fn} */ fn) {
   if (graph.raw.estimated || graph.raw.evidence !== "stacks") return undefined;
-  return [true, false]
-    .map((folded) => outermost(graph.boxes(folded), (box) => box.fn === fn))
-    .find((boxes) => {
-      const lumps = boxes.flatMap((box) => box.children.filter((child) => child.isRest));
-      const known = sum(boxes.map((box) => box.total)) - sum(lumps.map((box) => box.total));
-      return known >= (fn.total ?? 0) * COVERED;
-    });
+  for (const folded of [true, false]) {
+    const boxes = outermost(graph.boxes(folded), (box) => box.fn === fn);
+    const lumps = boxes.flatMap((box) => box.children.filter((child) => child.isRest));
+    const known = sum(boxes.map((box) => box.total)) - sum(lumps.map((box) => box.total));
+    if (known >= (fn.total ?? 0) * COVERED) return boxes;
+  }
+  return undefined;
 }
 
 class Sandwich extends BoxView {
   /** @param {Graph} graph @param {Fn} fn @param {(fn: Fn) => void} select */
   constructor(graph, fn, select) {
-    const figures = { total: fn.total ?? 0, self: fn.self, mark: graph.mark(fn, true) };
-    /** @type {Box} */
-    const centre = { ...emptyBox(fn, fn.name), ...figures, category: fn.category };
+    const centre = newBox(null, fn, fn.name, fn.total ?? 0);
+    centre.mark = graph.mark(fn, true);
     super(graph, centre, "sandwich", "Callers and callees. Arrow keys move, Enter goes there.");
+    if (innerWidth > 900) this.pixels /= 2; // the panel is then beside the table
     this.centre = centre;
     this.select = select;
     const boxes = recordedBoxes(graph, fn);
-    this.callers = boxes ? mergeBoxes(centre, boxes) : followCalls(graph, centre, -1);
-    if (!boxes) centre.children = followCalls(graph, centre, 1);
+    /** @param {1 | -1} way */
+    const rows = (way) =>
+      boxes ? mergeBoxes(centre, boxes, way) : followCalls(graph, centre, way);
+    this.callers = rows(-1);
+    centre.children = rows(1);
     arrange(this.callers);
     arrange(centre.children);
     this.note = phrase(

@@ -96,8 +96,6 @@ interface Fn {
 }
 
 interface Box {
-  /** Names it in the address. */
-  id: string;
   /** Among a function's merged callers, the parent is the box below. */
   parent: Box | null;
   children: Box[];
