@@ -328,7 +328,7 @@ def test_the_keyboard_has_a_short_way_to_the_panel_and_back(show):
 def test_a_library_that_stands_in_is_not_called_your_code(show, folded):
     stack = f"wsgi_app ({PACKAGE}/flask/app.py:9);dumps (/usr/lib/python3.12/json/__init__.py:9)"
     page = show(folded({stack: 100}))
-    assert "Library code" in page.texts("h4") and "our code" not in page.text("main")
+    assert "Library code" in page.texts("h4") and "Your code" not in page.text("main")
     assert "Your code" in show(*EDGES).texts("h4")
 
 

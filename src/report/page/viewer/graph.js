@@ -126,7 +126,8 @@ class Graph {
       const left = parent?.children.at(-1);
       const mark = !fn ? "" : evidence === "flat" ? AT_LEAST : this.mark(fn, true);
       const box = newBox(parent, fn, label, total);
-      box.path = step.startsWith("$") ? step : (parent?.path ?? "") + step;
+      // In a store, the outermost step is a pattern of keys, which stands for "$".
+      if (this.isPickle && parent) box.path = parent.parent ? parent.path + step : "$";
       box.start = left ? left.start + left.total : (parent?.start ?? 0);
       box.self = self;
       box.mark = parent && estimated ? ABOUT : mark;
