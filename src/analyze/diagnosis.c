@@ -2,6 +2,7 @@
 
 #include "analyze/bounds/stacks.h"
 #include "analyze/counts.h"
+#include "base/parallel.h"
 #include "rules/classify.h"
 
 bool hp_has_native_code(const struct hp_diagnosis *d) {
@@ -66,30 +67,46 @@ static void add_cost(hp_named_costs *parts, const char *name, struct hp_cost cos
         HP_PUSH(*parts, {name, cost});
 }
 
+struct measuring {
+    const struct hp_profile *profile;
+    const struct hp_rules *rules;
+    hp_classification classified;
+    struct hp_category *categories; /* one for each of those; zeroed where it gives none */
+};
+
+static void measure_category(void *shared, size_t item) {
+    const struct measuring *m = shared;
+    const struct hp_members *members = &m->classified.at[item];
+    const struct hp_traits *traits = hp_traits_in(m->rules, members->category);
+    if (members->part || (traits->finding && hp_is_slight(m->profile, &members->functions)))
+        return;
+    struct hp_category *category = &m->categories[item];
+    *category = hp_category_new(m->profile, members->category, &members->functions);
+    category->traits = traits;
+    /* A thread that waits seems to call whatever the others run meanwhile. */
+    if ((m->profile->traits & HP_THREADS_MIXED) && traits->idle)
+        category->set.cost.value = category->set.cost.low;
+    HP_EACH (part, m->classified)
+        if (part->part && strcmp(part->category, members->category) == 0)
+            add_cost(&category->parts, part->part,
+                     hp_cost_within(&category->set, &part->functions));
+    HP_SORT(category->parts, by_named_cost);
+}
+
 static void find_categories(struct hp_diagnosis *d, const struct hp_rules *rules) {
-    hp_classification classified = hp_classify(d->profile, d->matcher, rules);
-    HP_EACH (members, classified) {
-        const struct hp_traits *traits = hp_traits_in(rules, members->category);
-        if (members->part || (traits->finding && hp_is_slight(d->profile, &members->functions)))
-            continue;
-        struct hp_category category =
-            hp_category_new(d->profile, members->category, &members->functions);
-        category.traits = traits;
-        /* A thread that waits seems to call whatever the others run meanwhile. */
-        if ((d->profile->traits & HP_THREADS_MIXED) && category.traits->idle)
-            category.set.cost.value = category.set.cost.low;
-        HP_EACH (part, classified)
-            if (part->part && strcmp(part->category, members->category) == 0)
-                add_cost(&category.parts, part->part,
-                         hp_cost_within(&category.set, &part->functions));
-        HP_SORT(category.parts, by_named_cost);
-        hp_categories *list = category.traits->finding ? &d->topics : &d->categories;
-        if (category.set.cost.value > 0)
-            HP_PUSH(*list, category);
-        else
-            hp_category_free(&category);
+    struct measuring m = {d->profile, rules, hp_classify(d->profile, d->matcher, rules), NULL};
+    m.categories = HP_NEW(struct hp_category, m.classified.len);
+    hp_parallel_each(d->jobs, m.classified.len, measure_category, &m);
+    for (struct hp_category *c = m.categories; c < m.categories + m.classified.len; c++) {
+        if (c->set.cost.value > 0) {
+            hp_categories *list = c->traits->finding ? &d->topics : &d->categories;
+            HP_PUSH(*list, *c);
+        } else {
+            hp_category_free(c);
+        }
     }
-    hp_classification_free(&classified);
+    free(m.categories);
+    hp_classification_free(&m.classified);
     HP_SORT(d->categories, by_category_cost);
     HP_SORT(d->topics, by_category_cost);
 }
@@ -150,23 +167,32 @@ static void split_by_owner(struct hp_diagnosis *d) {
                 costs_by_name(p, hp_cost_by_command(&c->set), c->set.cost.high - c->set.cost.low);
 }
 
+static void examine(void *shared, size_t item) {
+    const struct hp_diagnosis *d = shared;
+    struct hp_category *category = (struct hp_category *)hp_known_cost_at(d, item);
+    hp_examine(category, &d->context);
+    if (item < d->categories.len)
+        find_nested(category, d);
+}
+
+/* A smaller graph is done before a thread has started. */
+enum { EDGES_FOR_THREADS = 2000 };
+
 struct hp_diagnosis hp_diagnose(const struct hp_profile *p,
                                 const struct hp_analysis_options *options) {
     struct hp_diagnosis d = {p, hp_matcher_new(p), hp_context_new(p, &options->app),
                              .category_of = HP_NEW(const char *, p->functions.len)};
     d.origins_in_packages = d.context.packages_stand_in;
+    d.jobs = p->edges.len < EDGES_FOR_THREADS ? 1 : options->jobs;
     find_categories(&d, &options->rules);
+    hp_parallel_each(d.jobs, d.categories.len + d.topics.len, examine, &d);
     HP_EACH (category, d.categories) {
-        hp_examine(category, &d.context);
         hp_count_by_rules(d.matcher, category);
-        find_nested(category, &d);
         HP_EACH (f, category->set.members)
             d.category_of[*f] = d.category_of[*f] ? d.category_of[*f] : category->name;
     }
-    HP_EACH (topic, d.topics) {
-        hp_examine(topic, &d.context);
+    HP_EACH (topic, d.topics)
         hp_count_by_rules(d.matcher, topic);
-    }
     split_by_owner(&d);
     d.requests = hp_find_requests(p, &d.context, d.categories.at, d.categories.len);
     d.sites = hp_find_counted_sites(p);

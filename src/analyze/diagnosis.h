@@ -12,6 +12,7 @@ struct hp_analysis_options {
     hp_names app;          /* path prefixes of the user's code */
     hp_names source_roots; /* "DIR" or "RECORDED=DIR" */
     bool find_sites;       /* look for source on disk */
+    unsigned jobs;         /* threads; 0 for all cores */
 };
 
 typedef HP_VEC(struct hp_category) hp_categories;
@@ -20,6 +21,7 @@ struct hp_diagnosis {
     const struct hp_profile *profile;
     struct hp_matcher *matcher;
     struct hp_context context;
+    unsigned jobs; /* for hp_parallel_each; 1 for a small profile */
     hp_categories categories;
     hp_categories topics;             /* see struct hp_traits */
     hp_function_findings findings;    /* best first */

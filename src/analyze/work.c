@@ -4,7 +4,7 @@
 #include "model/path.h"
 
 enum { MAX_SWEEPS = 24, MAX_NESTING = 8 };
-static const double SETTLED = 1e-3, COSTLY_MODULE = 0.02;
+static const double SETTLED = 1e-3, COSTLY_MODULE = 0.02, CRUMB = 1e-4;
 
 struct hp_str hp_package_of(const struct hp_profile *p, hp_function_id f) {
     struct hp_place place = hp_path_place(hp_file_of(p, f));
@@ -175,6 +175,8 @@ static hp_ids callers_of_editable(const struct hp_work *work) {
         if (i < p->functions.len && !work->editable[f])
             continue;
         HP_EACH_CALLER (edge, p, f) {
+            if (!(edge->total > p->total * CRUMB))
+                continue;
             if (!work->editable[edge->caller] && !seen[edge->caller] &&
                 !starts_import(work, edge->caller))
                 HP_PUSH(found, edge->caller);
@@ -199,7 +201,7 @@ static double *returning_fractions(const struct hp_work *work) {
                 back += edge->callee == *f ? 0 : called_back(work, returning, edge);
             }
             double fraction = all > 0 ? back / all : 0;
-            moved = fmax(moved, fraction - returning[*f]);
+            moved = fmax(moved, (fraction - returning[*f]) * hp_share(p, all));
             returning[*f] = fraction;
         }
     }

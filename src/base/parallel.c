@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 struct job {
@@ -46,4 +47,25 @@ void hp_parallel(unsigned count, void (*work)(void *shared, unsigned index), voi
             run(&jobs[i]);
     }
     free(jobs);
+}
+
+struct queue {
+    void (*work)(void *shared, size_t item);
+    void *shared;
+    size_t count;
+    atomic_size_t next;
+};
+
+static void drain(void *shared, unsigned index) {
+    (void)index;
+    struct queue *queue = shared;
+    for (size_t item; (item = atomic_fetch_add(&queue->next, 1)) < queue->count;)
+        queue->work(queue->shared, item);
+}
+
+void hp_parallel_each(unsigned jobs, size_t count, void (*work)(void *shared, size_t item),
+                      void *shared) {
+    struct queue queue = {work, shared, count, 0};
+    jobs = jobs ? jobs : hp_core_count();
+    hp_parallel(count < jobs ? (unsigned)count : jobs, drain, &queue);
 }

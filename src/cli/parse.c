@@ -214,6 +214,7 @@ bool cli_check_args(struct cli_args *args, struct hp_error *err) {
         .skip_bad = args->skip_bad,
         .limits = hp_default_limits(),
     };
+    args->analysis.jobs = args->load.jobs;
     cli_prepare_stores(args);
     HP_EACH (setting, args->raised_limits)
         if (!hp_limits_raise(&args->load.limits, *setting, err))

@@ -1,4 +1,5 @@
 /* Leads from the call graph. */
+#include "base/parallel.h"
 #include "findings/sources.h"
 #include "model/path.h"
 
@@ -17,17 +18,50 @@ static bool speaks_for_itself(const struct hp_search *search, hp_function_id f) 
            (hp_is_module(d->profile, f) && d->context.standing[f] != HP_LIBRARY);
 }
 
-void hp_leads_in_your_code(struct hp_search *search) {
-    hp_suspects suspects = hp_rank_suspects(search->diagnosis, &search->work);
-    size_t left = HP_MOST_FINDINGS;
-    HP_EACH (suspect, suspects) {
-        if (!speaks_for_itself(search, suspect->function))
-            continue;
-        HP_PUSH(search->leads, hp_follow(search->diagnosis, &search->work, suspect));
-        if (--left == 0)
-            break;
-    }
+/* Following a suspect takes a pass over the call graph. */
+static bool is_worth_following(const struct hp_profile *p, const hp_suspects *all,
+                               const struct hp_suspect *suspect) {
+    return suspect == all->at || (suspect->score >= all->at[0].score * HP_WORTH_ADDING &&
+                                  hp_share(p, fmax(hp_total_of(p, suspect->function),
+                                                   suspect->work)) >= HP_LEAST_FINDING);
+}
+
+struct following {
+    const struct hp_diagnosis *diagnosis;
+    const struct hp_work *work;
+    const struct hp_suspect *suspects;
+    struct hp_lead *leads;
+};
+
+static void follow(void *shared, size_t item) {
+    const struct following *f = shared;
+    f->leads[item] = hp_follow(f->diagnosis, f->work, &f->suspects[item]);
+}
+
+static void follow_suspects(struct hp_search *search, const struct hp_work *work) {
+    hp_suspects suspects = hp_rank_suspects(search->diagnosis, work);
+    struct hp_suspect chosen[HP_MOST_FINDINGS];
+    size_t count = 0;
+    HP_EACH (suspect, suspects)
+        if (count < HP_MOST_FINDINGS && speaks_for_itself(search, suspect->function) &&
+            is_worth_following(work->profile, &suspects, suspect))
+            chosen[count++] = *suspect;
     free(suspects.at);
+    HP_RESERVE(search->leads, search->leads.len + count);
+    struct following following = {search->diagnosis, work, chosen,
+                                  search->leads.at + search->leads.len};
+    hp_parallel_each(search->diagnosis->jobs, count, follow, &following);
+    search->leads.len += count;
+}
+
+void hp_leads_in_your_code(struct hp_search *search) {
+    follow_suspects(search, &search->work);
+}
+
+void hp_leads_in_any_package(struct hp_search *search) {
+    struct hp_work work = hp_work_new(search->diagnosis, "*");
+    follow_suspects(search, &work);
+    hp_work_free(&work);
 }
 
 /* Such a package is seldom at fault, so how it is used is the likelier cause. */
@@ -144,7 +178,9 @@ void hp_leads_in_libraries(struct hp_search *search) {
     if (search->options->app.len || search->diagnosis->context.packages_stand_in)
         return;
     hp_buffer packages = {0};
+    double best = search->leads.len ? search->leads.at[0].finding.score : 0;
     for (size_t i = 0, yours = search->leads.len; i < yours; i++)
-        descend(search, i, &packages);
+        if (!search->leads.at[i].only_calls && search->leads.at[i].finding.score >= best * NOTABLE)
+            descend(search, i, &packages);
     free(packages.at);
 }

@@ -6,9 +6,6 @@
 #include "findings/sources.h"
 #include "findings/wording.h"
 
-/* After the first, a finding must reach this part of its score, and this share of the total. */
-static const double WORTH_ADDING = 0.02, LEAST_SHARE = 0.05;
-
 static int by_score(const void *left, const void *right) {
     const struct hp_function_finding *a = &((const struct hp_lead *)left)->finding,
                                      *b = &((const struct hp_lead *)right)->finding;
@@ -25,8 +22,8 @@ static bool is_worth_adding(const struct hp_profile *p, const hp_leads *chosen,
     if (!chosen->len)
         return finding->at.cost.value > 0;
     return chosen->len < HP_MOST_FINDINGS &&
-           finding->score >= chosen->at[0].finding.score * WORTH_ADDING &&
-           hp_share(p, finding->at.cost.value) >= LEAST_SHARE;
+           finding->score >= chosen->at[0].finding.score * HP_WORTH_ADDING &&
+           hp_share(p, finding->at.cost.value) >= HP_LEAST_FINDING;
 }
 
 /* People add up rows, so a finding says when it is proven to share its time with an earlier one. */
@@ -96,6 +93,15 @@ static void discount_start_up(struct hp_search *search) {
             lead->finding.score /= 3;
 }
 
+static bool has_a_lead(const struct hp_search *search) {
+    const struct hp_category *idle = hp_idle_category(search->diagnosis);
+    hp_weight busy = search->diagnosis->profile->total - (idle ? idle->set.cost.value : 0);
+    HP_EACH (lead, search->leads)
+        if (lead->finding.at.cost.value >= busy * HP_LEAST_FINDING)
+            return true;
+    return false;
+}
+
 static void gather_leads(struct hp_search *search) {
     const struct hp_profile *p = search->diagnosis->profile;
     if (p->measure.method == HP_IMPORTS) {
@@ -108,6 +114,10 @@ static void gather_leads(struct hp_search *search) {
         hp_leads_in_rows(search);
     }
     hp_leads_in_categories(search);
+    if (!has_a_lead(search) && p->edges.len && hp_has_kind(p, HP_PYTHON))
+        hp_leads_in_any_package(search);
+    if (!search->leads.len && p->measure.method != HP_IMPORTS)
+        hp_leads_in_rows(search);
     discount_start_up(search);
     HP_SORT(search->leads, by_score);
     hp_lead_in_waiting(search);

@@ -67,7 +67,7 @@ bool hp_is_top_of_program(const struct hp_work *work, hp_function_id f) {
     const struct hp_edge *heaviest = hp_heaviest_call_of(p, f);
     if (hp_is_module(p, f))
         return true;
-    return !(p->functions.at[f].calls > 1) && hp_share(p, hp_total_of(p, f)) > 0.5 &&
+    return !(p->functions.at[f].calls > 1) &&
            (!heaviest ||
             (hp_is_module(p, heaviest->caller) && work->importer[heaviest->caller] == HP_NONE));
 }

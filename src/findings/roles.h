@@ -6,7 +6,7 @@
 #include "analyze/work.h"
 
 /* How much a function keeps of the work that is done in it, and of the suspicion that its callees
- * pass on. The rest goes to its callers. */
+ * pass on. The rest goes to its callers, except from the top of the program. */
 struct hp_keeping {
     double work, suspicion;
     bool like_library; /* what it does not keep counts as its callers' work */
@@ -15,7 +15,7 @@ struct hp_keeping {
 /* Never NULL. */
 const struct hp_keeping *hp_keeping_of(const struct hp_work *work, hp_function_id f);
 
-/* A module's body, or a function that one calls once and that is above most of the time. */
+/* A module's body, or a function that the script's body, or nothing known, calls once. */
 bool hp_is_top_of_program(const struct hp_work *work, hp_function_id f);
 
 #endif

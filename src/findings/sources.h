@@ -17,6 +17,9 @@ void hp_leads_in_libraries(struct hp_search *search);
 
 void hp_leads_in_blocked_loops(struct hp_search *search);
 
+/* For when the user's code leads nowhere, as when an edge to the real work was lost. */
+void hp_leads_in_any_package(struct hp_search *search);
+
 /* For a profile without callers: the neck of its table, and its largest own times. */
 void hp_leads_in_rows(struct hp_search *search);
 
@@ -28,5 +31,9 @@ void hp_lead_in_waiting(struct hp_search *search);
 
 /* As many as a report gives. */
 enum { HP_MOST_FINDINGS = 5 };
+
+/* After the first, a finding must reach this part of its score, and this share of the total. */
+#define HP_WORTH_ADDING 0.02
+#define HP_LEAST_FINDING 0.05
 
 #endif

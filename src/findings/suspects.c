@@ -70,7 +70,8 @@ static void take(struct ranking *r, hp_function_id f) {
     r->kept[f].suspicion += came.suspicion - left.suspicion;
     if (r->work->editable[f] && !keeping.like_library)
         left = (struct amount){0, left.work + left.suspicion};
-    pass_to_callers(r, f, left);
+    if (keeping.suspicion > 0 || keeping.like_library)
+        pass_to_callers(r, f, left);
 }
 
 /* Waiting for a reply to a query is the query's cost; any other waiting is nobody's. */

@@ -55,11 +55,12 @@ void hp_leads_in_rows(struct hp_search *search) {
         hp_weight own = p->functions.at[*f].self;
         if (!left || !(own > least))
             break;
-        if (!is_candidate(search, *f) &&
-            (hp_kind_of(p, *f) != HP_BUILTIN || search->diagnosis->category_of[*f]))
+        if (search->diagnosis->category_of[*f] ||
+            (!is_candidate(search, *f) && hp_is_native(p, *f)))
             continue;
+        double kept = is_candidate(search, *f) ? KEPT : KEPT / 2;
         HP_PUSH(search->leads, hp_lead_new(*f, hp_cost_between(p, own, own, own), HP_IN_OWN_CODE,
-                                           hp_score(p, own * KEPT, own)));
+                                           hp_score(p, own * kept, own)));
         left--;
     }
     free(sorted.at);

@@ -146,6 +146,30 @@ def test_a_framework_above_the_users_code_is_not_taken_for_its_cause():
     assert all(row["your_code"] is None for row in rows if row["name"] == "serve")
 
 
+def test_work_that_no_function_of_the_users_is_above_is_still_found():
+    data = prof(call("main", 0, call("settings", 0.01)), call(PACKAGES + "web/server.py:serve", 7))
+    assert names(data) == ["serve"]
+    table = (
+        HEADER + "1 0.1 0 0.1 0 job.py:1(main)\n9 8.0 0 8.0 0 /v/site-packages/web.py:1(serve)\n"
+    )
+    assert names(table.encode())[0] == "serve"
+
+
+def test_the_result_is_the_same_on_any_number_of_threads():
+    reports = {run(RECORDINGS / "cli.prof", "--json", "--jobs", jobs).stdout for jobs in (1, 4)}
+    assert len(reports) == 1
+
+
+def test_the_top_of_the_program_does_not_repeat_a_finding_from_stacks():
+    top = "<module> (app.py:9);main (app.py:5);"
+    stacks = f"{top}listing (app.py:2) 30\n"
+    stacks += "<module> (app.py:1);_find_and_load (<frozen importlib._bootstrap>:1) 70\n"
+    assert [(row["name"], row["kind"]) for row in findings(stacks.encode())] == [
+        ("<module>", "import"),
+        ("listing", "hot"),
+    ]
+
+
 def test_waiting_is_a_finding_but_never_the_first():
     waits = call("poll", 0, call("<built-in method time.sleep>", 9, calls=90))
     rows = findings(program(waits, call("work", 1)))

@@ -60,9 +60,14 @@ def test_cpu_time_is_not_compared_with_wall_time(tmp_path):
 
 def test_imports_under_python_dash_m_are_not_counted_twice(tmp_path):
     for name, following in (("job", "first"), ("first", "second"), ("second", "sys")):
-        (tmp_path / f"{name}.py").write_text(f"import {following}\nsum(range(3_000_000))\n")
+        (tmp_path / f"{name}.py").write_text(
+            f"import {following}\n[abs(n) for n in range(20_000)]\n"
+        )
+    # The clock counts calls, so that a busy machine changes nothing.
     script = (
-        "import cProfile, runpy; cProfile.run('runpy._run_module_as_main(\"job\")', 'run.prof')"
+        "import cProfile, itertools, runpy;"
+        "profiler = cProfile.Profile(itertools.count().__next__, 1e-6);"
+        "profiler.runcall(runpy._run_module_as_main, 'job'); profiler.dump_stats('run.prof')"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     report = profile(tmp_path / "run.prof")

@@ -15,18 +15,6 @@ struct flowing {
     uint32_t *position; /* in the order */
 };
 
-static hp_ids all_in_call_order(const struct hp_profile *p) {
-    hp_ids starts = {0};
-    for (hp_function_id f = 0; f < p->functions.len; f++)
-        if (hp_most_from_root(p, f) > 0)
-            HP_PUSH(starts, f);
-    for (hp_function_id f = 0; f < p->functions.len; f++)
-        HP_PUSH(starts, f);
-    hp_ids order = hp_call_order(p, &starts, NULL);
-    free(starts.at);
-    return order;
-}
-
 static void send(struct flowing *s, const struct hp_edge *edge, hp_weight amount) {
     s->flow.along[edge - s->set->profile->edges.at] += amount;
     s->flow.through[edge->caller] += amount;
@@ -51,17 +39,29 @@ static void pass_on(struct flowing *s, hp_function_id f, bool circling) {
             send(s, edge, amount * pull_of(s, edge, circling) / pull);
 }
 
-struct hp_upflow hp_upflow_new(const struct hp_function_set *set, const bool *stops) {
+hp_ids hp_all_in_call_order(const struct hp_profile *p) {
+    hp_ids starts = {0};
+    for (hp_function_id f = 0; f < p->functions.len; f++)
+        if (hp_most_from_root(p, f) > 0)
+            HP_PUSH(starts, f);
+    for (hp_function_id f = 0; f < p->functions.len; f++)
+        HP_PUSH(starts, f);
+    hp_ids order = hp_call_order(p, &starts, NULL);
+    free(starts.at);
+    return order;
+}
+
+struct hp_upflow hp_upflow_new(const struct hp_function_set *set, const bool *stops,
+                               const hp_ids *order) {
     const struct hp_profile *p = set->profile;
     struct flowing s = {
         set,
-        {HP_NEW(hp_weight, p->functions.len), HP_NEW(hp_weight, p->edges.len),
-         all_in_call_order(p)},
+        {HP_NEW(hp_weight, p->functions.len), HP_NEW(hp_weight, p->edges.len)},
         HP_NEW(hp_weight, p->functions.len),
         hp_new_ids(p->functions.len),
     };
-    for (uint32_t i = 0; i < s.flow.order.len; i++)
-        s.position[s.flow.order.at[i]] = i;
+    for (uint32_t i = 0; i < order->len; i++)
+        s.position[order->at[i]] = i;
     hp_weight entered = 0;
     HP_EACH (f, set->members)
         HP_EACH_CALLER (edge, p, *f)
@@ -72,8 +72,8 @@ struct hp_upflow hp_upflow_new(const struct hp_function_set *set, const bool *st
             send(&s, edge, pull_of(&s, edge, true) * scale);
 
     for (int left = stops ? CIRCLING_SWEEPS : 0; left >= 0; left--) {
-        for (size_t i = s.flow.order.len; i-- > 0;) {
-            hp_function_id f = s.flow.order.at[i];
+        for (size_t i = order->len; i-- > 0;) {
+            hp_function_id f = order->at[i];
             /* Crumbs wait until more has gathered, or until the last sweep. */
             if (s.waiting[f] > (left ? set->cost.value * CRUMB : 0) && !(stops && stops[f]))
                 pass_on(&s, f, left > 0);
@@ -87,5 +87,4 @@ struct hp_upflow hp_upflow_new(const struct hp_function_set *set, const bool *st
 void hp_upflow_free(struct hp_upflow *flow) {
     free(flow->through);
     free(flow->along);
-    free(flow->order.at);
 }

@@ -120,8 +120,8 @@ static void find_origins(const struct hp_function_set *set, const struct hp_cont
                          struct hp_callers *callers) {
     const struct hp_profile *p = set->profile;
     bool *stops = hp_possible_origins(set, context);
-    struct hp_upflow flow = hp_upflow_new(set, stops);
-    hp_weight *reach = bound_reach(set, stops, &flow.order);
+    struct hp_upflow flow = hp_upflow_new(set, stops, &context->order);
+    hp_weight *reach = bound_reach(set, stops, &context->order);
     hp_weight unlisted = 0;
     for (hp_function_id f = 0; f < p->functions.len; f++) {
         if (reach[f] > 0 && stops[f]) {

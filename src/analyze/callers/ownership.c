@@ -1,6 +1,6 @@
 #include "analyze/callers/ownership.h"
 
-#include "analyze/bounds/cost.h"
+#include "analyze/bounds/upflow.h"
 #include "model/path.h"
 #include "rules/match.h"
 
@@ -90,6 +90,8 @@ struct hp_context hp_context_new(const struct hp_profile *p, const hp_names *app
                                  HP_NEW(bool, p->functions.len), .lost = hp_lost_weight(p)};
     if ((!app->len && was_stripped(p)) || !find_standing(p, app, false, &context))
         context.packages_stand_in = find_standing(p, app, true, &context);
+    if (hp_evidence(p)->has_timed_edges)
+        context.order = hp_all_in_call_order(p);
     return context;
 }
 
@@ -97,4 +99,5 @@ void hp_context_free(struct hp_context *context) {
     free(context->roles);
     free(context->standing);
     free(context->yours);
+    free(context->order.at);
 }

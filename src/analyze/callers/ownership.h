@@ -17,6 +17,7 @@ struct hp_context {
     bool *yours; /* by function: in one of the user's own files, comprehensions included */
     bool packages_stand_in; /* nothing is the user's, so all outside the standard library counts */
     hp_weight lost;         /* see hp_lost_weight */
+    hp_ids order;           /* with timed edges: see hp_all_in_call_order */
 };
 
 /* `app` has path prefixes or package names; without any, the user's code is what is neither in

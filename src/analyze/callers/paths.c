@@ -94,7 +94,9 @@ static bool extend(const struct hp_function_set *set, const struct hp_upflow *fl
 }
 
 void hp_paths_in_edges(const struct hp_function_set *set, struct hp_call_paths *paths) {
-    struct hp_upflow flow = hp_upflow_new(set, NULL);
+    hp_ids order = hp_all_in_call_order(set->profile);
+    struct hp_upflow flow = hp_upflow_new(set, NULL, &order);
+    free(order.at);
     branches all = {0};
     HP_EACH (f, set->members)
         HP_PUSH(all, {HP_NONE, *f, set->cost});

@@ -98,7 +98,9 @@ static double *copy_edges(struct hp_copier *c, const struct hp_function_set *set
 
 void hp_keep_edges(struct hp_copier *c, const struct hp_function_set *set, bool within) {
     const struct hp_profile *p = c->from;
-    struct hp_upflow flow = hp_upflow_new(set, NULL);
+    hp_ids order = hp_all_in_call_order(set->profile);
+    struct hp_upflow flow = hp_upflow_new(set, NULL, &order);
+    free(order.at);
     double *dropped = copy_edges(c, set, &flow, within);
     for (hp_function_id f = 0; f < p->functions.len; f++) {
         const struct hp_function *function = &p->functions.at[f];
