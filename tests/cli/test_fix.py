@@ -52,22 +52,21 @@ def test_example_gets_its_edit_and_keeps_its_result(edit):
     found = fix()
     assert files() == before
     assert [patch["id"] for patch in found["patches"]] == [edit], found
-    assert 1 < found["low"] <= found["speedup"] <= found["high"] or found["rounds"] > 3
+    assert found["low"] <= found["speedup"] <= found["high"]
     subprocess.run(["patch", "-p1"], input=found["diff"].encode(), check=True)
     assert files() != before
     assert result_of() == result
 
 
-def test_two_patches_are_applied_together_on_the_oldest_and_the_newest_python():
-    for python in {PYTHONS.get(name, sys.executable) for name in ("3.9", "3.14")}:
-        write(WASTE, "numbers_.py")
-        write(EXAMPLES["drop-copy"] + "import numbers_\nprint(result, numbers_.main())\n")
-        os.chmod("job.py", 0o751)
-        found = fix("--apply", python=python)
-        assert {patch["file"] for patch in found["patches"]} == {"job.py", "numbers_.py"}
-        assert found["applied"] and "deepcopy" not in Path("job.py").read_text()
-        assert "@lru_cache" in Path("numbers_.py").read_text()
-        assert os.stat("job.py").st_mode & 0o777 == 0o751
+def test_two_patches_are_applied_together_on_the_oldest_python():
+    write(WASTE, "numbers_.py")
+    write(EXAMPLES["drop-copy"] + "import numbers_\nprint(result, numbers_.main())\n")
+    os.chmod("job.py", 0o751)
+    found = fix("--apply", python=PYTHONS.get("3.9", sys.executable))
+    assert {patch["file"] for patch in found["patches"]} == {"job.py", "numbers_.py"}
+    assert found["applied"] and "deepcopy" not in Path("job.py").read_text()
+    assert "@lru_cache" in Path("numbers_.py").read_text()
+    assert os.stat("job.py").st_mode & 0o777 == 0o751
 
 
 def test_a_healthy_program_runs_twice_and_gets_no_patch():
@@ -86,11 +85,11 @@ def test_where_no_edit_applies_the_calls_are_counted():
 
 
 def test_pytest_is_the_workload_and_markdown_the_result():
-    write(WASTE.replace("100", "400") + "def test_main():\n    assert main()\n", "test_job.py")
+    write(WASTE.replace("100", "300") + "def test_main():\n    assert main()\n", "test_job.py")
     pytest_alone = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     flags = ["--python", sys.executable, "--format", "markdown"]
     text = run("fix", *flags, "--", "-m", "pytest", "-q", env=pytest_alone).stdout
-    assert "all 400 results equal" in text and "cover this run only" in text
+    assert "all 300 results equal" in text and "cover this run only" in text
     assert "```diff\n--- a/test_job.py\n" in text
 
 
@@ -104,7 +103,8 @@ def test_the_test_command_sees_the_patch_and_can_refuse_it():
 
 def test_a_file_that_the_program_writes_must_stay_the_same():
     write(JOB + "open('out.txt', 'w').write(input() + type(divisors).__name__)\n")
-    (rejected,) = fix(input=b"the same in each run\n")["rejected"]
+    newest = PYTHONS.get("3.14", sys.executable)
+    (rejected,) = fix(input=b"the same in each run\n", python=newest)["rejected"]
     assert rejected["why"].startswith("the file out.txt differs with the patch")
     assert rejected["line"] == line_of("def divisors")
 

@@ -114,9 +114,29 @@ WRITTEN = {
     "a collection that is a block's only statement": ("drop-collect", """
         import gc
         for n in range(6):
+            print(n)
             if n % 2:
                 gc.collect()
-    """, "    if n % 2:\n        pass\n"),
+        print()
+    """, "    print(n)\nprint()\n"),
+    "a loop that only collects": ("drop-collect", """
+        import gc
+        for _ in range(5):
+            gc.collect()
+    """, "import gc\ngc.collect()\n"),
+    "the signature of a method": ("cache-call", """
+        import inspect
+        class Api:
+            def get(self, key):
+                self.last = len(inspect.signature(self.get).parameters) + key
+        list(map(Api().get, range(5)))
+    """, "len(_cached_signature(self.get).parameters)"),
+    "a function that calls itself": ("cache-function", """
+        # Counts.
+        def ways(n):
+            return 1 if n < 2 else ways(n - 1) + ways(n - 2)
+        ways(15)
+    """, "import lru_cache\n\n\n# Counts.\n@lru_cache(maxsize=32, typed=True)\ndef ways"),
     "values that differ in each run": ("pickle-copy", """
         import copy
         import random

@@ -66,6 +66,8 @@ def check_key(call: Call, facts: Facts) -> None:
     facts.collect("from", "file" if call.from_file else "value")
     if isinstance(given, (type, types.FunctionType)):
         facts.collect("objects", id(given))
+    elif type(given) is types.MethodType and not hasattr(type(given.__self__), "__del__"):
+        facts.collect("objects", (id(given.__self__), id(given.__func__)))
     elif type(given) not in (str, bytes):
         facts.note(
             "no cache", f"its argument, a {name_of(type(given))}, is no safe key for a cache"

@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 import gc
 import weakref
+from typing import Any
 
 from hotpickle_facts import Call, Facts
 from hotpickle_patch import Patch, Rejected, Site
-from hotpickle_source import parent, place, source_of
+from hotpickle_source import last_name, parent, place, source_of
 from hotpickle_values import name_of
 
 ID = "drop-collect"
@@ -62,10 +63,28 @@ def propose(site: Site) -> Patch:
     patch = Patch(
         site,
         "What it frees has no clean-up to run, and the collector gets to it by itself.",
-        "Memory stays within bounds on larger input.",
+        "Memory stays within bounds on larger input, and no other run needs its clean-up.",
         leaves=0,
         compared=True,
         value_at="",
     )
-    patch.remove(parent(site.node))
+    statement = parent(site.node)
+    while is_only_for(block := parent(statement), statement) and isinstance(block, ast.If):
+        statement = block
+    if isinstance(block, ast.For) and is_only_for(block, parent(site.node)):
+        patch.replace(block, site.source.code(statement))  # it is meant to collect, so once stays
+        patch.leaves = 0.3
+    else:
+        patch.remove(statement)
     return patch
+
+
+def is_only_for(block: Any, statement: ast.stmt) -> bool:
+    """Whether an `if` or a `for _ in range(...)` does nothing but run the statement."""
+    if not isinstance(block, (ast.If, ast.For)) or block.body != [statement] or block.orelse:
+        return False
+    if isinstance(block, ast.For):
+        counts = source_of(block).dotted(getattr(block.iter, "func", block)) == "range"
+        return counts and last_name(block.target) == "_"
+    acts = any(isinstance(n, (ast.Call, ast.NamedExpr, ast.Await)) for n in ast.walk(block.test))
+    return not acts and source_of(block).code(block).startswith("if")

@@ -12,8 +12,9 @@ LOADS = {f"{module}.load{s}" for module in ("json", "pickle", "marshal") for s i
 LEAST_COLLECTING = 0.15
 EXAMPLE = """
 import gc, pickle
-gc.set_threshold(100, 2, 2)
-data = pickle.dumps([[[n]] for n in range(150_000)])
+data = pickle.dumps([[n] for n in range(20_000)])
+gc.set_threshold(10, 400, 10**6)
+gc.callbacks.append(lambda *_: sum(range(2500)))  # makes a small example take long
 rows = pickle.loads(data)
 result = len(rows), rows[-1], gc.isenabled()
 """

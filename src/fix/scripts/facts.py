@@ -41,18 +41,18 @@ class Facts:
 
     def summary(self) -> str:
         """As in "called 200 times with one distinct argument"."""
-        calls, distinct = self.count("calls"), len(self.all("inputs"))
-        if not distinct:
-            return ""
-        text = "called once" if calls == 1 else f"called {calls:,} times"
+        calls, identified = self.count("calls"), self.count("identified")
         if calls < 2:
+            return "called once" if identified else ""
+        text = f"called {calls:,} times"
+        if identified < 2 or self.count("unseen"):
             return text
-        partly = distinct >= MOST_DISTINCT or self.count("identified") < calls
-        text += f" with {'at least ' * partly}{counted(distinct, 'distinct argument')}"
-        results = len(self.all("results"))
-        return text + (
-            f" and {counted(results, 'distinct result')}" if results * (not partly) else ""
-        )
+        text += f", the first {identified:,} of them" if identified < calls else ""
+        inputs, results = len(self.all("inputs")), len(self.all("results"))
+        if inputs >= MOST_DISTINCT:
+            return f"{text} with at least {inputs:,} distinct arguments"
+        text += f" with {counted(inputs, 'distinct argument')}"
+        return f"{text} and {counted(results, 'distinct result')}" if results else text
 
 
 def counted(number: int, noun: str) -> str:

@@ -6,11 +6,22 @@ import io
 import threading
 from collections import deque
 from contextlib import suppress
+from types import BuiltinMethodType, MethodType
 from typing import Any
 
 from hotpickle_facts import MOST_DISTINCT, Call, Facts
 from hotpickle_lifetimes import NO_ORIGINAL, Held, Lifetimes
-from hotpickle_values import WORD, Shape, content, fingerprint, keys_of, name_of, oddity, shown
+from hotpickle_values import (
+    WORD,
+    Digester,
+    Shape,
+    content,
+    fingerprint,
+    keys_of,
+    name_of,
+    oddity,
+    shown,
+)
 
 KEPT_TO_THE_END = 4  # of the first results, and of the last
 SURVEYED = 16  # distinct results whose keys are listed
@@ -34,6 +45,8 @@ class Probe:
         self.spent = 0.0  # in CPU time, on looking
         self.first: list[Any] = []
         self.last: deque[Any] = deque(maxlen=KEPT_TO_THE_END)
+        self.known: dict[tuple[Any, ...], Any] = {}
+        self.repeats = 0  # calls that gave a known number or text for known arguments
         self.statement = Call(print, (), {})  # carries what is kept from before it to after it
         self.latest: tuple[Held, int] | None = None
         self.result_for: dict[int, int] = {}
@@ -52,10 +65,19 @@ class Probe:
         if self.reads and hasattr(call.first, "read"):
             read_ahead(call)
         if self.spent < COUNTING_SECONDS or self.edits:
-            call.kept["input"] = content((call.first, call.args[1:], call.kwargs))
-            self.facts.add("identified")
-            self.facts.collect("inputs", call.kept["input"])
+            self.identify(call)
         self.run_hooks("before", call)
+
+    def identify(self, call: Call) -> None:
+        first = call.first.__func__ if type(call.first) is MethodType else call.first
+        unseen = Digester.unseen
+        given = call.kept["input"] = content((first, call.args[1:], call.kwargs))
+        if Digester.unseen > unseen:
+            self.facts.add("unseen")
+        if not self.edits and type(call.function) in (MethodType, BuiltinMethodType):
+            given = hash((given, content(getattr(call.function, "__self__", None))))
+        self.facts.add("identified")
+        self.facts.collect("inputs", given)
 
     def drop_rejected(self) -> None:
         """Looking at values is slow, so it ends when no edit can come of it."""
@@ -99,7 +121,7 @@ class Probe:
         facts, results, root = self.facts, self.facts.all("results"), type(call.result)
         known = self.result_for.get(call.kept["input"], call.fingerprint)
         if known != call.fingerprint:
-            facts.note("unsteady", f"the same argument later gave {shown(call.result)}")
+            self.note_unsteady(call.result)
         if len(self.result_for) < MOST_DISTINCT:
             self.result_for[call.kept["input"]] = known
         facts.collect("levels", shape.levels)
@@ -114,6 +136,9 @@ class Probe:
         if call.fingerprint not in results and len(results) < SURVEYED:
             for name, keys in zip(("ends", "ways"), keys_of(shape)):
                 facts.sets.setdefault(name, set()).update(keys)
+
+    def note_unsteady(self, result: Any) -> None:
+        self.facts.note("unsteady", f"the same argument later gave {shown(result)}")
 
     def keep(self, held: Any) -> None:
         (self.first if len(self.first) < KEPT_TO_THE_END else self.last).append(held)
@@ -138,6 +163,8 @@ class Probe:
 
     def finish(self) -> tuple[Any, ...]:
         self.lifetimes.finish()
+        for name in ("calls", "identified", "values"):
+            self.facts.add(name, self.repeats)
         self.facts.add("ordered", self.ordered)
         for held in (*self.first, *self.last):
             if not self.by_input:

@@ -14,10 +14,11 @@ from contextlib import suppress
 from time import thread_time
 from typing import Any, Callable
 
-from hotpickle_facts import Call, Facts
+from hotpickle_facts import MOST_DISTINCT, Call, Facts
 from hotpickle_probe import Probe
 from hotpickle_values import content
 
+EXACT = frozenset({int, str, type(None)})  # two of these that are equal are the same
 WRITING = os.O_WRONLY | os.O_RDWR
 real_open, real_exit, process_id = open, os._exit, os.getpid
 
@@ -75,8 +76,24 @@ class Probes:
         return value
 
     def watched(self, site: int) -> Callable[[Any], Any]:
+        """A small function can be called millions of times, so a repeat takes a short cut."""
+        probe = self.sites[site]
+
         def decorate(function: Any) -> Any:
-            return functools.wraps(function)(lambda *a, **k: self.watch(site, function, *a, **k))
+            def call(*args: Any, **kwargs: Any) -> Any:
+                is_simple = not kwargs and EXACT.issuperset(map(type, args))
+                if is_simple and args in probe.known:
+                    value = function(*args)
+                    probe.repeats += 1
+                    if type(value) not in EXACT or value != probe.known[args]:
+                        self.look(site, probe.note_unsteady, value)
+                    return value
+                value = self.watch(site, function, *args, **kwargs)
+                if is_simple and type(value) in EXACT and len(probe.known) < MOST_DISTINCT:
+                    probe.known[args] = value
+                return value
+
+            return functools.wraps(function)(call)
 
         return decorate
 

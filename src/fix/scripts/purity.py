@@ -30,7 +30,7 @@ class Purity:
         self.seen.add(function)
         source = source_of(function)
         if parent(function) is not source.tree or type(function) is not ast.FunctionDef:
-            return f"{function.name} is no plain function of the module"
+            return f"{function.name} is a method, a coroutine or an inner function"
         if function.decorator_list:
             return f"{function.name} has a decorator"
         defaults = filter(None, function.args.defaults + function.args.kw_defaults)
@@ -47,7 +47,7 @@ class Purity:
             return "" if harmless else f"it uses .{node.attr} at {place(node, self.home)}"
         kept = isinstance(node, ast.Lambda) and type(parent(node)) is not ast.keyword
         if kept or isinstance(node, (*NEVER, ast.Yield, ast.YieldFrom)):
-            return f"{place(node, self.home)} may have an effect"
+            return f"what it does at {place(node, self.home)} may have an effect"
         return ""
 
     def of_name(self, node: ast.Name) -> str:

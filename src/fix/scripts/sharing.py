@@ -37,12 +37,14 @@ def plan_marks(site: Site, copies: bool) -> None:
     """Before the run: the places of which it will matter whether they ran."""
     with suppress(TooCommon):  # the edit meets it again, and is rejected
         site.touches = list(flow_of_original(site).changes) if copies else []
-        site.marks += dict.fromkeys([*site.touches, *flow_of_result(site).escapes])
+        flow = flow_of_result(site)
+        site.marks += dict.fromkeys([*site.touches, *flow.escapes, *flow.changes])
 
 
-def first(depths: dict[Any, int], depth: int) -> Any:
+def first(site: Site, depths: dict[Any, int], depth: int) -> Any:
     found = [node for node in depths if depths[node] >= depth]
-    return min(found, key=lambda node: (source_of(node).path, node.lineno), default=None)
+    found.sort(key=lambda n: (source_of(n) is not site.source, source_of(n).path, n.lineno))
+    return found[0] if found else None
 
 
 def was(site: Site, what: str, depth: int) -> bool:
@@ -54,23 +56,27 @@ def require_plain(site: Site) -> None:
         raise Rejected(f"it has an object of {site.facts.notes['odd']}")
 
 
+def change_of(site: Site, flow: Flow, depth: int) -> str:
+    happened = was(site, "changed", depth)
+    changes = {node: at for node, at in flow.changes.items() if not happened or site.ran(node)}
+    node = first(site, changes, depth)
+    if not node:
+        deep = ", below its first level" if site.facts.count("changed deep") else ""
+        return f"is changed afterwards{deep}" if happened else ""
+    below = f", {changes[node]} level{'s' * (changes[node] > 1)} down" if changes[node] else ""
+    return f"{'is' if happened else 'can be'} changed at {place(node, site.source)}{below}"
+
+
 def require_unchanged(site: Site, noun: str, depth: int = 0) -> str:
     """Parts from `depth` down will be shared. Returns what remains to be confirmed."""
     flow, source = flow_of_result(site), site.source
-    changed = first(flow.changes, depth)
-    below = changed and flow.changes[changed]
-    how_deep = f", {below} level{'s' * (below > 1)} down" if below else ""
-    if was(site, "changed", depth):
-        where = f"at {place(changed, source)}{how_deep}" if changed else "afterwards"
-        deep = not changed and site.facts.count("changed deep")
-        raise Rejected(f"{noun} is changed {where}{', below its first level' * bool(deep)}")
-    if changed:
-        raise Rejected(f"{noun} can be changed at {place(changed, source)}{how_deep}")
     require_plain(site)
+    if change := change_of(site, flow, depth):
+        raise Rejected(f"{noun} {change}")
     if "collections.defaultdict" in site.facts.all("types"):
         raise Rejected(f"{noun} has a defaultdict, which a lookup can change")
     by_identity = flow.comparisons if "identity" in site.facts.notes else []
-    if node := first(flow.identities, depth) or next(iter(by_identity), None):
+    if node := first(site, flow.identities, depth) or next(iter(by_identity), None):
         raise Rejected(f"{place(node, source)} can tell a shared object from an equal one")
     if flow.lost:
         raise Rejected(f"{noun} cannot be followed beyond {place(flow.lost[0], source)}")
@@ -85,7 +91,7 @@ def require_steady_original(site: Site, depth: int) -> None:
     flow = flow_of_original(site)
     changes = {node: at for node, at in flow.changes.items() if at >= depth}
     touched = {site.marks[mark] for mark in site.facts.all("touched")}
-    if node := first({node: depth for node in changes if node in touched}, depth):
+    if node := first(site, {node: depth for node in changes if node in touched}, depth):
         where = place(node, site.source)
         raise Rejected(f"the original is changed at {where} while the copy is in use")
     shared = [node for node in changes if scope_of(node) is not source_of(node).tree]
@@ -94,7 +100,7 @@ def require_steady_original(site: Site, depth: int) -> None:
         raise Rejected(f"another thread can change the original, at {where}")
     if was(site, "original", depth):
         raise Rejected("the original is changed while the copy may still be in use")
-    if node := first({node: depth for node in changes if not site.ran(node)}, depth):
+    if node := first(site, {node: depth for node in changes if not site.ran(node)}, depth):
         where = place(node, site.source)
         raise Rejected(f"the original can be changed at {where}, which this run never reached")
     if flow.lost:

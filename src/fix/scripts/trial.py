@@ -17,6 +17,7 @@ from hotpickle_timing import Timing
 
 Variant = tuple[Patch, ...]
 MOST_WRITTEN_FILES = 1000
+LEAST_CALLS = 3  # for a count of them to tell anything
 WATCHING_RATIO, LEAST_WATCHING_SECONDS = 30, 20  # the CPU time that the probe of one site may take
 
 
@@ -95,7 +96,7 @@ class Trial:
                 except (Rejected, TooCommon) as reason:
                     if str(reason) and site.facts.count("calls") > is_function(site):
                         self.rejected.append(Rejection(site, edit.ID, str(reason)))
-            if not site.edits and site.facts.count("calls") > 1:
+            if not site.edits and site.facts.count("calls") >= LEAST_CALLS:
                 self.rejected.append(Rejection(site, "no-edit", why_no_edit(site)))
         return sorted(patches, key=lambda patch: -patch.site.seconds * (1 - patch.leaves))
 
@@ -230,5 +231,5 @@ def why_no_edit(site: Site) -> str:
     if site.source.path not in site.project.editable:
         return f"{name} is not your code"
     if is_function(site) and len(site.facts.all("inputs")) < site.facts.count("identified") / 2:
-        return f"{name} cannot be cached: {Purity(site.project, site.node).objection}"
+        return f"no cache is safe, since {Purity(site.project, site.node).objection}"
     return f"no edit is known for {name}"

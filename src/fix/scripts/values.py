@@ -70,7 +70,7 @@ def oddity(kind: type) -> str:
 
 
 @cache
-def slots_of(kind: type) -> list[tuple[str, Any]]:
+def slots_of(kind: Any) -> list[tuple[str, Any]]:
     found = (item for base in kind.__mro__ for item in vars(base).items())
     return [
         (name, slot)
@@ -82,7 +82,8 @@ def slots_of(kind: type) -> list[tuple[str, Any]]:
 
 def attributes(value: Any) -> dict[str, Any]:
     found: dict[str, Any] = {}
-    for name, slot in slots_of(type(value)):
+    kind: Any = type(value)
+    for name, slot in slots_of(kind):
         try:
             held = slot.__get__(value)
         except (AttributeError, TypeError):
@@ -123,12 +124,16 @@ def describe(atom: Any) -> str:
 
 
 class Digester(pickle.Pickler):
+    unseen = 0  # objects so far that show nothing of their state, such as generators
+
     def reducer_override(self, value: Any) -> Any:
         if value is str:
             return NotImplemented
         if is_atom(type(value)):
             return str, (describe(value),)
-        return str, (name_of(type(value)),), (items(value), attributes(value), buffer_of(value))
+        state = items(value), attributes(value), buffer_of(value)
+        Digester.unseen += not any(state) and not type(value).__flags__ & HEAP_TYPE
+        return str, (name_of(type(value)),), state
 
 
 def buffer_of(value: Any) -> bytes:
