@@ -193,6 +193,21 @@ CACHES = {
             if RARE:
                 order["name"] = name  # here
     """),
+    "changed by a handler that never ran": ("cache-call", "can be changed at", """
+        def show(order):
+            return order["id"]
+        def cancel(order):
+            order["rows"].clear()  # here
+        HANDLERS = {False: show, True: cancel}
+        [HANDLERS[RARE](json.loads(TEXT)) for _ in range(3)]
+    """),
+    "changed by a callback of a library's": ("cache-call", "can be changed at", """
+        import functools
+        def settle(order, late):
+            if late:
+                order["id"] = None  # here
+        [functools.partial(settle, json.loads(TEXT))(RARE) for _ in range(3)]
+    """),
     "told apart by id": ("cache-call", "can tell a shared object", """
         orders = [json.loads(TEXT) for _ in range(3)]
         count = len({id(order) for order in orders})  # here

@@ -95,6 +95,12 @@ WRITTEN = {
                 return len(describe(function).parameters)
         [Checker().count(Checker.count) for _ in range(3)]
     """, "(obj):\n    from inspect import signature as describe\n    return describe(obj)\n"),
+    "a library that may be missing": ("c-loader", """
+        def read(text):
+            import yaml
+            return yaml.safe_load(text)
+        read("a: 1")
+    """, '    return yaml.load(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))'),
     "a literal pattern": ("compile-once", """
         import re
         # Squeezes blanks.
@@ -204,3 +210,20 @@ def test_an_import_with_an_effect_stays(judge, plugin, reason):
     write("import json, registry\nimport plugin\ndef later():\n    return plugin\n")
     (row,) = judge("defer-import", "job.py")
     assert reason in row["why"]
+
+
+def test_a_flask_view_shares_what_it_only_reads(judge):
+    write("""
+        import copy, flask
+        app = flask.Flask(__name__)
+        MENU = {"dishes": [{"name": "soup"}]}
+        @app.get("/<int:n>")
+        def menu(n):
+            shown = copy.deepcopy(MENU)
+            shown["table"] = n
+            return flask.jsonify(shown)
+        [app.test_client().get(f"/{n}").json for n in range(3)]
+    """)
+    dropped, shallow = judge("drop-copy,shallow-copy", "job.py")
+    assert dropped["why"] == f"the copy is changed at line {line_of('table')}"
+    assert "shown = MENU.copy()" in shallow["patched"]

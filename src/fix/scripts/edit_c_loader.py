@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 import sys
 from typing import Any
 
 from hotpickle_facts import Call, Facts
-from hotpickle_patch import Patch, Site
+from hotpickle_patch import Patch, Rejected, Site
+from hotpickle_source import scope_of
 from hotpickle_values import fingerprint
 
 ID = "c-loader"
@@ -67,8 +69,15 @@ def propose(site: Site) -> Patch:
         leaves=0.15,
         compared=True,
     )
-    yaml, slow = patch.name("yaml"), loader_of(site)
-    loader = patch.new_name("_" + slow)
-    patch.define(f'{loader} = getattr({yaml}, "C{slow}", {yaml}.{slow})')
+    function, slow = site.node.func, loader_of(site)
+    is_attribute = isinstance(function, ast.Attribute)
+    yaml = site.source.code(function.value) if is_attribute else patch.name("yaml")
+    loader = f'getattr({yaml}, "C{slow}", {yaml}.{slow})'
+    if patch.imports and not patch.is_global(function.id, site.source.tree):
+        raise Rejected("PyYAML is imported only when needed, and the edit would import it always")
+    if patch.imports or patch.is_global(yaml, scope_of(function)):
+        name = patch.new_name("_" + slow)
+        patch.define(f"{name} = {loader}")
+        loader = name
     patch.rewrite_call(f"{yaml}.load({site.source.code(site.node.args[0])}, Loader={loader})")
     return patch

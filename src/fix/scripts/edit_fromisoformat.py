@@ -62,7 +62,7 @@ def propose(site: Site) -> Patch:
     patch = Patch(
         site,
         "The times are in ISO 8601, and fromisoformat reads them the same.",
-        "Nothing relies on this call to refuse other ISO formats, such as one with a time zone."
+        "Other input has its leading zeros too, and nothing relies on other formats being refused."
         if site.callee == STRPTIME
         else "",
         leaves=0.05 + others,

@@ -15,9 +15,9 @@ from hotpickle_values import fingerprint
 ID = "pickle-copy"
 EXAMPLE = """
 import copy
-board, result = {"rows": [{"marks": [n]} for n in range(150)]}, []
+board, result = {"rows": [{"marks": list(range(40))} for n in range(50)]}, []
 for turn in range(200):
-    board["rows"][turn % 150]["marks"].append(turn)
+    board["rows"][turn % 50]["marks"].append(turn)
     result.append(copy.deepcopy(board))
 """
 fits = is_deep_copy

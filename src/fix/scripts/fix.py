@@ -21,7 +21,7 @@ from hotpickle_source import Source
 from hotpickle_timing import Timing
 from hotpickle_trial import Trial, Variant
 
-FOLDER = Path(__file__).parent
+FOLDER, PARENT = Path(__file__).parent, os.getppid()
 STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 MOST_WAITING = 0.25  # beyond this share, CPU time does not tell how long a run takes
 SLOWEST_RATIO, LEAST_TIMEOUT_SECONDS = 100, 600
@@ -97,7 +97,7 @@ def deliver(out: Records, trial: Trial, accepted: Variant, applies: bool) -> Non
     out.add("done", trial.runner.count, trial.by_cpu)
     if applies and stale:
         raise ValueError(f"{stale[0]}: it has changed meanwhile, so no patch was applied")
-    if applies and files:
+    if applies and files and os.getppid() == PARENT:  # else the user has killed the command
         apply(files)
         out.add("applied")
 

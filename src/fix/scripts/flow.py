@@ -207,6 +207,24 @@ class Flow:
         self.escapes[call] = max(part.depth, self.escapes.get(call, 0))
         self.add(call, part)
         self.add(call, self.inside(part))
+        for function in self.handed_to(call):
+            self.enter(function, None, part)
+            self.enter(function, None, self.inside(part) if part.boxes else None)
+
+    def handed_to(self, call: ast.Call) -> list[Any]:
+        """The user's functions that an unknown call may lead to: its callbacks, and for a call
+        through a variable or a table, all in the file that are passed around."""
+        given = [*call.args, *(keyword.value for keyword in call.keywords)]
+        found = [node for node in given if isinstance(node, ast.Lambda)]
+        found += [function for node in given for function in self.functions(node)]
+        source = source_of(call)
+        if isinstance(call.func, ast.Attribute) or source.dotted(call.func):
+            return found
+        for node in source.nodes:
+            uses = source.named.get(node.name, ()) if isinstance(node, FUNCTIONS) else ()
+            passed = any(getattr(parent(use), "func", None) is not use for use in uses)
+            found += [node] * (passed or isinstance(node, ast.Lambda))
+        return found
 
     def argument(self, node: Any, call: ast.Call, part: Part) -> None:
         name, dotted = last_name(call.func), source_of(call).dotted(call.func)
@@ -222,21 +240,26 @@ class Flow:
         elif keyword and not keyword.arg:
             self.pass_on(call, None, self.inside(part))
         elif not self.known_call(node, call, dotted, part):
-            is_method = isinstance(call.func, ast.Attribute) and not dotted
             position = keyword.arg if keyword else call.args.index(node)
             exact = not any(isinstance(given, ast.Starred) for given in call.args)
-            if is_method and name in STORING_METHODS:
-                whole = name in ("extend", "update", "extendleft") and not keyword
-                self.assign(
-                    vars(call.func)["value"], self.regrouped(part) if whole else part.boxed()
-                )
-            if is_method and name in ("get", "pop", "setdefault") and position:
-                self.add(call, part)
-            if is_method and name in ("add", "index", "count", "remove"):
-                self.comparisons.append(node)
+            is_method = isinstance(call.func, ast.Attribute) and not dotted
+            if is_method:
+                self.method_argument(node, call, part)
             builtin = is_method and (name in READING_METHODS or name in CHANGING_METHODS)
             if self.callees(call) or not builtin:
                 self.pass_on(call, position if exact else None, part)
+
+    def method_argument(self, node: Any, call: Any, part: Part) -> None:
+        """An unknown method may keep its argument, as a cache's `set` does."""
+        name = call.func.attr
+        known = name in READING_METHODS or name in CHANGING_METHODS or self.callees(call)
+        if name in STORING_METHODS or not known:
+            whole = name in ("extend", "update", "extendleft") and node in call.args
+            self.assign(call.func.value, self.regrouped(part) if whole else part.boxed())
+        if name in ("get", "pop", "setdefault") and node not in call.args[:1]:
+            self.add(call, part)
+        if name in ("add", "index", "count", "remove"):
+            self.comparisons.append(node)
 
     def known_call(self, node: Any, call: ast.Call, dotted: str, part: Part) -> bool:
         if dotted in CHANGING_CALLS:

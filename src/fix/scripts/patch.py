@@ -174,8 +174,11 @@ class Patch:
                 return name if imported(first) == wanted else f"{name}.{member}"
         alone = member in ("lru_cache", "datetime")
         for name in [member] * alone + [module]:
-            if name not in source.bindings and name not in source.named:
-                from_module = name == member and alone
+            from_module = name == member and alone
+            meanings = set(map(imported, source.bindings.get(name, ())))
+            if meanings == {wanted if from_module else module} or not (
+                meanings or name in source.named
+            ):
                 self.imports.append(
                     f"from {module} import {name}" if from_module else f"import {name}"
                 )
