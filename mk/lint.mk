@@ -4,6 +4,9 @@ C_FILES = $(sort $(shell find docs include src tests -name '*.[ch]'))
 C_CHECKED = $(patsubst %.c,$(BUILD)/lint/%.checked,$(filter %.c,$(C_FILES)))
 SCRIPTS = $(wildcard src/*/scripts/*.py)
 
+# How far the analyser follows each function. Its own 225000 takes six times as long.
+TIDY_NODES ?= 20000
+
 .PHONY: lint lint-format lint-c lint-python lint-viewer
 lint:
 	$(Q)$(call need,build test lint)
@@ -20,7 +23,8 @@ $(BUILD)/lint/%.checked: %.c .clang-tidy $(BUILD)/python_build.h
 	@$(call say,TIDY,$<) && mkdir -p $(@D)
 	$(Q)$(CC) $(LANGUAGE_FLAGS) $(call python_flags_for,$<) -O2 -Werror \
 	    -MMD -MP -MT $@ -MF $(@:.checked=.d) -S $< -o /dev/null
-	$(Q)clang-tidy --quiet $< -- $(LANGUAGE_FLAGS) $(call python_flags_for,$<) > $@ 2>&1 || \
+	$(Q)clang-tidy --quiet $< -- $(LANGUAGE_FLAGS) $(call python_flags_for,$<) \
+	    -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) > $@ 2>&1 || \
 	    { cat $@; exit 1; }
 
 # Embedded scripts import one another as hotpickle_NAME, so mypy gets them under those names.

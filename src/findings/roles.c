@@ -44,7 +44,9 @@ static bool is_shared(const struct hp_profile *p, hp_function_id f) {
 static bool depends_on_arguments(const struct hp_profile *p, hp_function_id f) {
     for (int relay = 0; relay < MAX_RELAYS; relay++) {
         const struct hp_edge *heaviest = hp_heaviest_call_of(p, f);
-        double part = heaviest ? heaviest->calls / p->functions.at[f].primitive_calls : NAN;
+        if (!heaviest)
+            return false;
+        double part = heaviest->calls / p->functions.at[f].primitive_calls;
         if (part <= 0.05)
             return heaviest->total >= hp_total_of(p, f) * 0.8;
         if (!(part >= 0.9 && heaviest->calls <= p->functions.at[heaviest->caller].calls))

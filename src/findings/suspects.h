@@ -10,8 +10,8 @@
 
 struct hp_suspect {
     hp_function_id function;
-    hp_weight work;  /* without waiting */
     bool only_calls; /* it is suspect mostly for what its editable callees do */
+    hp_weight work;  /* without waiting */
     double score;
 };
 

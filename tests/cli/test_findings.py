@@ -214,6 +214,14 @@ def test_stacks_give_the_line_that_costs_most():
     assert (first["name"], first["line"]) == ("sort", 9)
 
 
+def test_a_line_that_only_mentions_the_callee_is_not_the_line_to_change():
+    rows = profile(RECORDINGS / "dispatcher.prof", "--source-root", PROGRAMS)["findings"]
+    assert {row["name"]: row["site"] is not None for row in rows if row["yours"]}.items() >= {
+        ("metric_match", True),
+        ("main", False),
+    }
+
+
 def test_markdown_sets_code_as_code():
     data = program(call("match", 0, call(STDLIB + "difflib.py:ratio", 8, calls=50)))
     assert "calls of `ratio` (difflib.py:1)" in run("-", "--format=markdown", input=data).stdout
