@@ -116,7 +116,7 @@ WRITTEN = {
     "times of mixed formats": ("fromisoformat", """
         from dateutil.parser import parse
         [parse(text) for text in ("2024-03-01", "3 May 2024", "2024-03-01T10:00Z")]
-    """, "    except (TypeError, ValueError):\n        return parse(text)\n"),
+    """, "        pass\n    from dateutil.parser import parse\n\n    return parse(text)\n"),
     "a collection that is a block's only statement": ("drop-collect", """
         import gc
         for n in range(6):

@@ -2,7 +2,7 @@
 
     patches.py --into DIR CASE...
 
-A case is a folder with case.json and workload.py, which prints the CPU seconds of its own work.
+A case is a folder with case.json and a workload.py that defines run(), whose CPU time is the gain.
 Each release is installed under DIR, and patched there.
 """
 
@@ -17,17 +17,23 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = os.environ.get("HOTPICKLE", str(ROOT / "build" / "hotpickle"))
 ROUNDS = 3
+TIMED = """\
+import time, workload
+start = time.process_time()
+workload.run()
+print(time.process_time() - start)
+"""
 
 
 def install(case, folder, python):
     shutil.rmtree(folder, ignore_errors=True)
-    wanted = [f"{case['package']}=={case['slow_version']}", *case["requirements"]]
+    wanted = [f"{case['package']}=={case['slow_version']}", *case.get("requirements", ())]
     command = [python, "-m", "pip", "install", "-q", "--target", folder / "site-packages", *wanted]
     subprocess.run(command, check=True, capture_output=True)
 
 
 def seconds(python, place):
-    runs = (subprocess.check_output([python, "workload.py"], **place) for _ in range(ROUNDS))
+    runs = (subprocess.check_output([python, "timed.py"], **place) for _ in range(ROUNDS))
     return min(float(output.split()[-1]) for output in runs)
 
 
@@ -35,9 +41,10 @@ def attempt(source, folder, python):
     case = json.loads((source / "case.json").read_text())
     install(case, folder, python)
     shutil.copy(source / "workload.py", folder)
+    (folder / "timed.py").write_text(TIMED)
     place = {"cwd": folder, "env": {**os.environ, "PYTHONPATH": str(folder / "site-packages")}}
     app = [f"--app={package}" for package in case["app"]]
-    command = [BINARY, "fix", "--json", "--python", python, *app, "--", "workload.py"]
+    command = [BINARY, "fix", "--json", "--python", python, *app, "--", "timed.py"]
     output = subprocess.check_output(command, stdin=subprocess.DEVNULL, **place)
     (folder / "result.json").write_bytes(output)
     result = json.loads(output)

@@ -34,6 +34,15 @@ def is_cacheable(site: Site) -> bool:
     return site.callee in LOOKS | LOADS | FROM_FILES and site.has_plain_arguments()
 
 
+def is_set_up(frame: types.FrameType | None) -> bool:
+    """Imports and deferred annotations run once, with or without a cache."""
+    while frame and frame.f_code.co_name != "traced_call":
+        if frame.f_code.co_name in ("_find_and_load", "__annotate__"):
+            return True
+        frame = frame.f_back
+    return False
+
+
 def trace(call: Call, facts: Facts) -> None:
     """A pickle, a YAML tag or a hint can run any code, and a cache would skip its effects."""
     traced = facts.all("traced")
@@ -46,7 +55,7 @@ def trace(call: Call, facts: Facts) -> None:
         file, module = frame.f_code.co_filename, str(frame.f_globals.get("__name__"))
         standard = file.startswith(("<", STANDARD)) and "-packages/" not in file
         known = standard or module.partition(".")[0] in (library, "typing_extensions", "six")
-        if event == "call" and not known and frame.f_code.co_name != "__annotate__":
+        if event == "call" and not known and not is_set_up(frame):
             facts.note(
                 "no cache", f"it runs {module}.{frame.f_code.co_name}, which may have effects"
             )

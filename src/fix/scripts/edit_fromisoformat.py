@@ -8,7 +8,8 @@ from datetime import datetime
 
 from hotpickle_facts import Call, Facts
 from hotpickle_patch import Patch, Rejected, Site, operand
-from hotpickle_source import ancestors
+from hotpickle_rewrite import is_private
+from hotpickle_source import ancestors, parent
 from hotpickle_values import fingerprint, shown
 
 ID = "fromisoformat"
@@ -77,12 +78,28 @@ def propose(site: Site) -> Patch:
         return patch
     name = patch.new_name("_parse_time")
     parameters = "text, layout" if site.callee == STRPTIME else "text"
-    slow = f"{site.source.code(call.func)}({parameters})"
-    result = "parsed" if site.callee == STRPTIME else f"{slow} if parsed.tzinfo else parsed"
+    attempt = f"return {fast}(text{trim})"
+    if site.callee != STRPTIME:
+        attempt = f"parsed = {fast}(text)\n\t\tif parsed.tzinfo is None:\n\t\t\treturn parsed"
     patch.define(
-        f"def {name}({parameters}):\n{patch.local_imports()}"
-        f"\ttry:\n\t\tparsed = {fast}(text{trim})\n\texcept (TypeError, ValueError):\n"
-        f"\t\treturn {slow}\n\treturn {result}"
+        f"def {name}({parameters}):\n\ttry:\n\t\t{attempt}\n"
+        "\texcept (TypeError, ValueError):\n\t\tpass\n"
+        f"{patch.local_imports() or moved_import(patch)}"
+        f"\treturn {site.source.code(call.func)}({parameters})"
     )
     patch.replace(call.func, name)
     return patch
+
+
+def moved_import(patch: Patch) -> str:
+    """Importing dateutil can take longer than all the parsing that is left."""
+    site, source = patch.site, patch.site.source
+    name = next(node.id for node in ast.walk(site.node.func) if isinstance(node, ast.Name))
+    if site.callee == STRPTIME or not patch.is_global(name, source.tree):
+        return ""
+    statement = parent(source.bindings[name][0])
+    alone = len(statement.names) == len(source.bindings[name]) == len(source.named[name]) == 1
+    if not (alone and source.stands_alone(statement) and is_private(name, site)):
+        return ""
+    patch.remove(statement)
+    return f"\t{ast.unparse(statement)}\n\n"

@@ -135,8 +135,7 @@ class Patch:
         if [statement] in blocks:
             self.replace(statement, "pass")
         else:
-            lines = source.starts[statement.lineno - 1], source.starts[statement.end_lineno]
-            self.splices.append(Splice(*lines, ""))
+            self.splices.append(Splice(*source.whole_lines(statement), ""))
 
     def close_call(self, text: str) -> None:
         """Writes text in place of the call's closing bracket."""

@@ -83,10 +83,9 @@ def without_import(source: Source, name: str) -> Source:
         return source
     rest = [alias for alias in statement.names if alias is not bound[0]]
     head = line[: line.index("import ") + len("import ")]
-    text = head + ", ".join(map(ast.unparse, rest)) + source.newline if rest else ""
-    around = source.lines[max(statement.lineno - 2, 0)], *source.lines[statement.lineno :][:1]
-    if not rest and not "".join(around).strip():
-        start = source.starts[statement.lineno - 2]
+    if not rest:
+        return spliced(source, [Splice(*source.whole_lines(statement), "")])
+    text = head + ", ".join(map(ast.unparse, rest)) + source.newline
     return spliced(source, [Splice(start, end, text)])
 
 

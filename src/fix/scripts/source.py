@@ -140,6 +140,12 @@ class Source:
         after = self.text[self.end(node) : self.starts[node.end_lineno]].strip()
         return not before.strip() and after[:1] in ("", "#")
 
+    def whole_lines(self, statement: Any) -> tuple[int, int]:
+        """What to cut out to remove it. Between blank lines, that includes the one above."""
+        first, last = statement.lineno, statement.end_lineno
+        around = [*self.lines[max(first - 2, 0) :][:1], *self.lines[last:][:1]]
+        return self.starts[first - 1 - (not "".join(around).strip())], self.starts[last]
+
     def first_line(self, statement: Any) -> int:
         """With its decorators and the comments right above it, unless those open the file."""
         own: int = min(n.lineno for n in (statement, *getattr(statement, "decorator_list", ())))
