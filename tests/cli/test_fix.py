@@ -59,7 +59,8 @@ def test_example_gets_its_edit_and_keeps_its_result(edit):
 
 
 def test_two_patches_are_applied_together_on_the_oldest_python():
-    write(WASTE, "numbers_.py")
+    took = "print('took 0.10s' if hasattr(divisors, 'cache_info') else 'took 0.25s')\n"
+    write(WASTE + took, "numbers_.py")
     write(EXAMPLES["drop-copy"] + "import numbers_\nprint(result, numbers_.main())\n")
     os.chmod("job.py", 0o751)
     found = fix("--apply", python=PYTHONS.get("3.9", sys.executable))

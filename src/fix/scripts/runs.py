@@ -24,6 +24,7 @@ from hotpickle_facts import Facts
 STREAMS = ("standard output", "standard error")
 NUMBER = re.compile(rb"0x[0-9a-f]+|\d+(\.\d+)?(e-?\d+)?")
 FRACTION = re.compile(rb"\d+\.\d+(e-?\d+)?")
+DURATION = re.compile(rb"\d+\.\d+ ?(s|ms|secs?|seconds)\b")
 MOST_COMPARED_BYTES = 1 << 22  # of a larger file, only a hash is kept
 INPUT_WAIT_SECONDS = 0.5
 
@@ -158,7 +159,7 @@ def agrees(text: bytes, plain: list[bytes], watched: bytes) -> bool:
 
 
 def line_agrees(line: bytes, slower: bytes, *plain: bytes) -> bool:
-    if line in plain:
+    if DURATION.sub(b"0", line) in {DURATION.sub(b"0", text) for text in plain}:
         return True
     if len(set(plain)) == 1:
         masked = {FRACTION.sub(b"0", text) for text in (line, slower, plain[0])}
