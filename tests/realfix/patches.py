@@ -2,7 +2,7 @@
 
     patches.py --into DIR CASE...
 
-A case is a folder with case.json and a workload.py that defines run(), whose CPU time is the gain.
+A case is a folder with case.json and workload.py. The gain is that of its run(), or else its import.
 Each release is installed under DIR, and patched there.
 """
 
@@ -18,9 +18,12 @@ ROOT = Path(__file__).resolve().parents[2]
 BINARY = os.environ.get("HOTPICKLE", str(ROOT / "build" / "hotpickle"))
 ROUNDS = 3
 TIMED = """\
-import time, workload
+import time
 start = time.process_time()
-workload.run()
+import workload
+if hasattr(workload, "run"):
+    start = time.process_time()
+    workload.run()
 print(time.process_time() - start)
 """
 

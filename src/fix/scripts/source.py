@@ -143,6 +143,8 @@ class Source:
     def whole_lines(self, statement: Any) -> tuple[int, int]:
         """What to cut out to remove it. Between blank lines, that includes the one above."""
         first, last = statement.lineno, statement.end_lineno
+        if first == 1 and not "".join(self.lines[last:][:1]).strip():
+            return 0, self.starts[min(last + 1, len(self.lines))]
         around = [*self.lines[max(first - 2, 0) :][:1], *self.lines[last:][:1]]
         return self.starts[first - 1 - (not "".join(around).strip())], self.starts[last]
 
