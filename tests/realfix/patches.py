@@ -2,7 +2,7 @@
 
     patches.py --into DIR CASE...
 
-A case is a folder with case.json and workload.py. The gain is that of its run(), or else its import.
+A case has case.json and workload.py. The gain is that of its run(), or else of its import.
 Each release is installed under DIR, and patched there.
 """
 
