@@ -28,15 +28,6 @@ static bool is_given(const struct hp_diagnosis *d, const char *id) {
     return false;
 }
 
-/* Keeps the list in order of savings; equals stay in the order they came. */
-static void give(struct hp_category *category, struct hp_advice advice) {
-    HP_PUSH(category->advice, advice);
-    size_t at = category->advice.len - 1;
-    for (; at && category->advice.at[at - 1].saves.value < advice.saves.value; at--)
-        category->advice.at[at] = category->advice.at[at - 1];
-    category->advice.at[at] = advice;
-}
-
 static const struct hp_combined *native_view(const struct adviser *a,
                                              const struct hp_category *category) {
     HP_EACH (combined, a->analysis->combined)
@@ -109,7 +100,7 @@ static void try_tier(struct adviser *a, struct hp_category *category, const char
         }
         struct hp_advice advice = advice_from(a, rule, &subject, found.saves);
         advice.functions = found.functions;
-        give(category, advice);
+        hp_add_advice(&category->advice, advice);
         HP_EACH (f, advice.functions)
             HP_PUSH(a->explained, *f);
     }
@@ -123,10 +114,11 @@ static void give_users_advice(struct adviser *a, struct hp_category *category) {
         hp_ids found = hp_apply_rule(p, a->diagnosis->matcher, rule);
         struct hp_cost saves = hp_cost_of(p, &found);
         if (hp_is_worth_advice(p, saves))
-            give(category, (struct hp_advice){.id = "user-rule",
-                                              .functions = found,
-                                              .text = hp_str_copy(hp_str(rule->advice)),
-                                              .saves = saves});
+            hp_add_advice(&category->advice,
+                          (struct hp_advice){.id = "user-rule",
+                                             .functions = found,
+                                             .text = hp_str_copy(hp_str(rule->advice)),
+                                             .saves = saves});
         else
             free(found.at);
     }
@@ -154,7 +146,7 @@ static void take_native_advice(struct adviser *a, struct hp_category *category) 
         saves.certainty = HP_ESTIMATE;
         if (rule && !is_given(a->diagnosis, rule->id) &&
             hp_is_worth_advice(a->diagnosis->profile, saves))
-            give(category, advice_from(a, rule, &subject, saves));
+            hp_add_advice(&category->advice, advice_from(a, rule, &subject, saves));
     }
 }
 

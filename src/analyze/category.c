@@ -10,6 +10,14 @@ static const double MATTERS = 0.05;
  */
 enum { NEGLIGIBLE_NS = 200000 };
 
+void hp_add_advice(hp_advice_list *list, struct hp_advice advice) {
+    HP_PUSH(*list, advice);
+    size_t at = list->len - 1;
+    for (; at && list->at[at - 1].saves.value < advice.saves.value; at--)
+        list->at[at] = list->at[at - 1];
+    list->at[at] = advice;
+}
+
 struct hp_category hp_category_new(const struct hp_profile *p, const char *name,
                                    const hp_ids *functions) {
     struct hp_function_set set = hp_set_new(p, functions);

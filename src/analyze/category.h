@@ -21,6 +21,11 @@ struct hp_advice {
     struct hp_cost saves; /* the most that the change can save */
 };
 
+typedef HP_VEC(struct hp_advice) hp_advice_list;
+
+/* Keeps the list in order of savings; equals stay in the order they came. */
+void hp_add_advice(hp_advice_list *list, struct hp_advice advice);
+
 /* Every list is sorted by cost, largest first, except `path`. */
 struct hp_category {
     const char *name;
@@ -32,7 +37,7 @@ struct hp_category {
     hp_function_costs inside, blame, origins;
     hp_function_costs path;    /* from the first blamed function outwards, while that is proven */
     double outer_calls, calls; /* of its main function: 600 copies made 802,200 calls; or NAN */
-    HP_VEC(struct hp_advice) advice;
+    hp_advice_list advice;
 };
 
 /* Has only its name, traits and set. Borrows the name. */

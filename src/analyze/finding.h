@@ -16,7 +16,7 @@ struct hp_function_finding {
     char *why;      /* the evidence, for where the function is named already */
 
     /* These own their `text`, and have no `functions`. */
-    HP_VEC(struct hp_advice) advice;
+    hp_advice_list advice;
 
     bool first_of_category; /* so the category's details belong here */
     double score;           /* what findings are ranked by */

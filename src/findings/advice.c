@@ -23,14 +23,6 @@ static struct hp_cost saves_here(const struct hp_lead *lead, const struct hp_cat
                    : (struct hp_cost){0};
 }
 
-static void insert(struct hp_function_finding *finding, struct hp_advice advice) {
-    HP_PUSH(finding->advice, advice);
-    size_t at = finding->advice.len - 1;
-    for (; at && finding->advice.at[at - 1].saves.value < advice.saves.value; at--)
-        finding->advice.at[at] = finding->advice.at[at - 1];
-    finding->advice.at[at] = advice;
-}
-
 /* Advice on what runs inside repeated set-up is beside the point: the set-up should not run. */
 static bool takes_other_advice(const struct hp_lead *lead) {
     const struct hp_category *c = lead->finding.category;
@@ -48,7 +40,7 @@ static void place(hp_leads *leads, const struct hp_category *c, const struct hp_
             if (here.saves.value > (own ? 0 : lead->finding.at.cost.value * SERVES)) {
                 here.text = hp_str_copy(hp_str(advice->text));
                 here.functions = (hp_ids){0};
-                insert(&lead->finding, here);
+                hp_add_advice(&lead->finding.advice, here);
                 return;
             }
         }
