@@ -79,8 +79,10 @@ def test_the_verdict_and_three_findings_come_before_all_else(show):
     cards = page.locator(".finding:visible").all_inner_texts()
     assert len(cards) == min(len(report["findings"]), 3) > 1
     for card, finding in zip(cards, report["findings"]):
-        site = finding["site"] or finding["your_code"]["site"]
-        assert finding["name"] in card and plain(finding["why"]) in card and site["code"] in card
+        sites = [row["site"] for row in (finding, finding["your_code"]) if row and row["site"]]
+        assert finding["name"] in card and plain(finding["why"]) in card
+        assert all(site["code"] in card for site in sites)
+        assert sites or "overlaps" in finding["why"]
         assert all(plain(advice["text"]) in card for advice in finding["advice"])
     for warning in run_json(*arguments)["warnings"]:
         assert warning["id"] in page.locator(".warnings").text_content()
