@@ -21,7 +21,7 @@ enum {
     RELAXED_NS = 10 * MS,
     LONGEST_NS = 250 * MS,
     ENOUGH_SAMPLES = 5000, /* after so many, ticks grow further apart, up to RELAXED_NS */
-    REST_PER_WORK = 45,    /* keeps the thread near 2% of a CPU: tests/bench/bench_record.py */
+    REST_PER_WORK = 70,    /* keeps the thread under 1.5% of a CPU: tests/bench/bench_record.py */
     SAVE_EVERY_NS = 1000 * MS,
     SAVE_PATIENCE_NS = 500 * MS,
     STACK_BYTES = 256 * 1024,
