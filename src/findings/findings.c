@@ -36,8 +36,10 @@ static size_t find_overlap(const struct hp_diagnosis *d, const struct hp_lead *l
         hp_weight shared = fmax(hp_set_within(set, other).low, hp_set_within(other, set).low);
         /* The two functions' time, less what is in neither finding, is what the findings share. */
         hp_weight either = set->cost.high + other->cost.high - shared;
+        const struct hp_category *c = lead->finding.category;
+        bool same = c && c == chosen->at[i].finding.category;
         if (earlier + own - either >= fmin(earlier, own) / 4 ||
-            earlier + own > d->profile->total * 1.02)
+            earlier + own > (same ? c->set.cost.high : d->profile->total) * 1.02)
             return i + 1;
     }
     return 0;

@@ -13,6 +13,9 @@ static const struct hp_keeping RELAY = {0.7, 0.15, false};
 /* It would be above any cost. */
 static const struct hp_keeping TOP = {0.7, 0, false};
 
+/* It only sets a framework going, as a test or a script with a test client does. */
+static const struct hp_keeping STARTER = {0.2, 0, false};
+
 /* Building fewer objects is as likely a fix as building them faster. */
 static const struct hp_keeping CONSTRUCTOR = {0.5, 0.15, true};
 
@@ -74,6 +77,19 @@ bool hp_is_top_of_program(const struct hp_work *work, hp_function_id f) {
             (hp_is_module(p, heaviest->caller) && work->importer[heaviest->caller] == HP_NONE));
 }
 
+/* It runs once, and much of its time in one package comes back to other editable code. */
+static bool starts_a_framework(const struct hp_work *work, hp_function_id f,
+                               const hp_calls *calls) {
+    const struct hp_profile *p = work->profile;
+    if (work->editable[calls->at[0].callee] || !hp_package_of(p, calls->at[0].callee).len ||
+        !(p->functions.at[f].calls == 1 || hp_is_top_of_program(work, f)))
+        return false;
+    hp_weight called_back = hp_total_of(p, f) - work->of[f];
+    HP_EACH (call, *calls)
+        called_back -= work->editable[call->callee] ? call->total : 0;
+    return called_back >= calls->at[0].total / 4;
+}
+
 static const struct hp_keeping *judge(const struct hp_work *work, hp_function_id f,
                                       const hp_calls *calls) {
     const struct hp_profile *p = work->profile;
@@ -84,6 +100,8 @@ static const struct hp_keeping *judge(const struct hp_work *work, hp_function_id
     /* A module needs the libraries that it imports; its importer may not need the module. */
     if (main && hp_is_module(p, f) && work->imports && work->imports->set.is_member[main->callee])
         return work->importer[f] != HP_NONE && does_the_work ? &HELPER : &USUAL;
+    if (main && starts_a_framework(work, f, calls))
+        return &STARTER;
     if (is_shared(p, f))
         return thin ? &THIN_HELPER : &HELPER;
     if (depends_on_arguments(p, f) || runs_at_import(work, f))

@@ -170,6 +170,24 @@ def test_the_top_of_the_program_does_not_repeat_a_finding_from_stacks():
     ]
 
 
+def test_a_script_that_drives_a_framework_comes_after_the_code_that_it_runs():
+    def first(view):
+        client = call(PACKAGES + "web/test.py:get", 6, call("view", view, calls=9), calls=9)
+        return names(prof(call("<module>", 0, client)), "--app", APP)[0]
+
+    assert (first(4), first(0.5)) == ("view", "<module>")
+
+
+def test_two_findings_that_exceed_their_category_overlap():
+    view = call("view", 0, deepcopy(3), calls=9)
+    client = call(PACKAGES + "web/test.py:get", 4, view, deepcopy(3), calls=9)
+    rows = findings(prof(call("<module>", 0, client)), "--app", APP)
+    assert [(row["kind"], "overlaps" in row["why"]) for row in rows] == [
+        ("deepcopy", False),
+        ("deepcopy", True),
+    ]
+
+
 def test_waiting_is_a_finding_but_never_the_first():
     waits = call("poll", 0, call("<built-in method time.sleep>", 9, calls=90))
     rows = findings(program(waits, call("work", 1)))
