@@ -101,19 +101,22 @@ static void find_lines(const struct hp_search *search, struct hp_lead *lead) {
         drop_mere_mention(p, &finding->at);
 }
 
+static hp_weight busy_time(const struct hp_diagnosis *d) {
+    const struct hp_category *idle = hp_idle_category(d);
+    return d->profile->total - (idle ? idle->set.cost.value : 0);
+}
+
 /* Imports are paid once. Unless they are most of the run, a longer run would dilute them. */
 static void discount_start_up(struct hp_search *search) {
-    const struct hp_category *imports = search->work.imports,
-                             *idle = hp_idle_category(search->diagnosis);
-    hp_weight busy = search->diagnosis->profile->total - (idle ? idle->set.cost.value : 0);
+    const struct hp_category *imports = search->work.imports;
+    hp_weight busy = busy_time(search->diagnosis);
     HP_EACH (lead, search->leads)
         if (imports && lead->finding.category == imports && imports->set.cost.value < busy / 2)
             lead->finding.score /= 3;
 }
 
 static bool has_a_lead(const struct hp_search *search) {
-    const struct hp_category *idle = hp_idle_category(search->diagnosis);
-    hp_weight busy = search->diagnosis->profile->total - (idle ? idle->set.cost.value : 0);
+    hp_weight busy = busy_time(search->diagnosis);
     HP_EACH (lead, search->leads)
         if (lead->finding.at.cost.value >= busy * HP_LEAST_FINDING)
             return true;
