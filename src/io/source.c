@@ -2,7 +2,9 @@
 #include "io/source.h"
 
 #include "base/buffer.h"
+#include "io/backlog.h"
 #include "io/codec.h"
+#include "io/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -38,6 +40,8 @@ struct hp_source {
     uint64_t line_number;
     bool ended, failed, remembers;
     struct hp_error error;
+    struct hp_backlog backlog; /* what it remembers and no longer holds */
+    bool ends_with_backlog;
 
     int fd;
     struct stat opened; /* its size is 0 unless it is a regular file */
@@ -206,13 +210,42 @@ static size_t pull_decoded(struct hp_source *s, char *into, size_t room) {
     return written;
 }
 
+static size_t pull_backlog(struct hp_source *s, char *into, size_t room) {
+    ptrdiff_t got = hp_backlog_read(&s->backlog, s->pulled, into, room);
+    if (got <= 0) {
+        hp_fail_to_copy(&s->error, got ? errno : EIO);
+        fail(s);
+        return 0;
+    }
+    s->pulled += (uint64_t)got;
+    s->ended = s->ends_with_backlog && s->pulled == s->backlog.end;
+    return (size_t)got;
+}
+
 /* May give nothing although more follows. */
 static size_t pull(struct hp_source *s, char *into, size_t room) {
+    if (s->pulled < s->backlog.end)
+        return pull_backlog(s, into, room);
     return s->inner ? pull_decoded(s, into, room) : pull_file(s, into, room);
 }
 
+static void add_to_backlog(struct hp_source *s) {
+    hp_backlog_add(&s->backlog, s->pulled - s->held.len, hp_buffer_str(&s->held));
+}
+
+/* Moves what must be remembered to the backlog. False if it has to stay in memory. */
+static bool can_let_go(struct hp_source *s) {
+    if (!s->remembers)
+        return true;
+    if (s->held.len < REMEMBERED_BYTES && !s->backlog.end && !s->backlog.lost)
+        return false;
+    add_to_backlog(s);
+    bool has_no_file = s->backlog.lost && s->held.len >= REMEMBERED_BYTES;
+    return !has_no_file || s->pulled >= s->limits->max[HP_LIMIT_DECOMPRESSED];
+}
+
 static void make_room(struct hp_source *s, size_t wanted) {
-    if (s->start && !(s->remembers && s->pulled < REMEMBERED_BYTES)) {
+    if (s->start && can_let_go(s)) {
         s->held.len -= s->start;
         memmove(s->held.at, s->held.at + s->start, s->held.len);
         s->start = 0;
@@ -237,16 +270,30 @@ struct hp_str hp_source_peek(struct hp_source *s, size_t wanted) {
     return (struct hp_str){s->held.at ? s->held.at + s->start : "", s->held.len - s->start};
 }
 
-bool hp_source_return(struct hp_source *s, uint64_t position) {
-    if (s->failed)
+static bool return_in_backlog(struct hp_source *s, uint64_t position, struct hp_error *err) {
+    add_to_backlog(s);
+    if (s->backlog.lost || position < s->backlog.start)
+        return hp_fail_to_copy(err, s->backlog.lost ? s->backlog.lost : ESPIPE);
+    s->ends_with_backlog |= s->ended;
+    s->pulled = position;
+    s->held.len = s->start = 0;
+    s->ended = false;
+    return true;
+}
+
+bool hp_source_return(struct hp_source *s, uint64_t position, struct hp_error *err) {
+    if (!hp_source_ok(s, err))
         return false;
     if (position >= s->pulled - s->held.len) {
         s->start = s->held.len - (s->pulled - position);
         return true;
     }
-    if (s->inner ? !hp_source_return(s->inner, s->origin)
-                 : !s->borrows && lseek(s->fd, -(off_t)(s->pulled - position), SEEK_CUR) < 0)
+    if (s->remembers)
+        return return_in_backlog(s, position, err);
+    if (s->inner && !hp_source_return(s->inner, s->origin, err))
         return false;
+    if (!s->inner && !s->borrows && lseek(s->fd, -(off_t)(s->pulled - position), SEEK_CUR) < 0)
+        return hp_fail(err, "%s", strerror(errno));
     s->pulled = s->inner ? 0 : position;
     s->held.len = s->start = 0;
     s->ended = false;
@@ -254,7 +301,7 @@ bool hp_source_return(struct hp_source *s, uint64_t position) {
         start_codec(s);
     for (uint64_t left; (left = position - hp_source_position(s)) && hp_source_peek(s, 1).len;)
         hp_source_skip(s, hp_str_head(hp_source_peek(s, 1), left).len);
-    return !s->failed;
+    return hp_source_ok(s, err);
 }
 
 // NOLINTEND(misc-no-recursion)
@@ -371,6 +418,7 @@ void hp_source_free(struct hp_source *s) {
             s->codec->stop(s->state);
         if (!s->inner && !s->borrows && s->fd >= 0)
             close(s->fd);
+        hp_backlog_close(&s->backlog);
         free(s->beginning.at);
         if (!s->extent.at)
             free(s->held.at);

@@ -66,10 +66,10 @@ size_t hp_source_read(struct hp_source *s, char *into, size_t room);
 /* How many bytes have been consumed. */
 uint64_t hp_source_position(const struct hp_source *s);
 
-/* Goes back to an earlier position. A pipe can do that only after hp_source_remember, and only
- * within the first 64 MB. */
+/* Goes back to an earlier position. A pipe can do that only after hp_source_remember, from
+ * which on it is kept: 64 MB in memory, and more in a temporary file. */
 void hp_source_remember(struct hp_source *s);
-bool hp_source_return(struct hp_source *s, uint64_t position);
+bool hp_source_return(struct hp_source *s, uint64_t position, struct hp_error *err);
 
 /* The unread bytes, if they are all in memory or are those of a plain file. */
 bool hp_source_extent(const struct hp_source *s, struct hp_extent *extent);

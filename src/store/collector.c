@@ -217,8 +217,7 @@ struct hp_anatomy *hp_dissect_value(struct hp_collector *c, struct hp_source *so
                                hp_pickled_profile_format(a))))
         return a;
     uint64_t end = hp_source_position(source);
-    if (!hp_source_return(source, start)) {
-        hp_fail(err, "byte 0: a pickled profile of this size must be a file, not a pipe");
+    if (!hp_source_return(source, start, err)) {
         hp_anatomy_free(a);
         return NULL;
     }

@@ -93,15 +93,33 @@ static bool read_database_file(struct hp_collector *c, const char *function, con
     return ok;
 }
 
+/* Where one pickle is needed and no key says which, a file that starts with one gives that. */
+static bool takes_first(const struct hp_store_request *request) {
+    return request->keeping & HP_KEEP_DATA && !request->options->key;
+}
+
+static bool starts_with_pickle(const struct hp_zip *zip, const struct hp_limits *limits) {
+    struct hp_unzipping first = hp_unzip(zip->members.at, limits);
+    bool found = first.source &&
+                 hp_pickle_likeness(hp_source_peek(first.source, HEAD_BYTES)) != HP_UNLIKE_PICKLE;
+    hp_unzip_end(&first);
+    return found;
+}
+
 /* One pickle in an archive is that pickle, as pandas and torch write it. */
+static bool is_one_pickle(const struct hp_zip *zip, const struct hp_store_request *request) {
+    return hp_is_torch_zip(zip) ||
+           (zip->members.len == 1 && !hp_str_ends(zip->members.at[0].name, ".npy")) ||
+           (takes_first(request) && starts_with_pickle(zip, request->limits));
+}
+
 static bool read_zip(struct hp_collector *c, const struct hp_unwrapped *u, struct hp_error *err) {
     const struct hp_store_request *request = c->request;
     bool wants_data = request->keeping & HP_KEEP_DATA;
     struct hp_str data = wants_data ? hp_source_rest(u->source) : hp_str("");
     struct hp_zip zip;
     bool ok = hp_zip_open(&zip, u->source, request->limits, err);
-    if (ok && !hp_is_torch_zip(&zip) &&
-        (zip.members.len > 1 || hp_str_ends(zip.members.at[0].name, ".npy"))) {
+    if (ok && !is_one_pickle(&zip, request)) {
         hp_read_zip_members(c, &zip);
     } else if (ok) {
         struct hp_anatomy *a = hp_dissect_zip(
@@ -129,7 +147,8 @@ static bool read_pickle(struct hp_collector *c, const struct hp_unwrapped *u,
     struct hp_anatomy *a = hp_dissect_value(c, u->source, false, err);
     if (!a && is_unlike && hp_source_ok(u->source, &(struct hp_error){0}))
         hp_error_prefix(err, "does not look like a pickle");
-    if (a && a->padded && hp_source_return(u->source, start)) {
+    if (a && a->padded && !takes_first(c->request) &&
+        hp_source_return(u->source, start, &(struct hp_error){0})) {
         hp_anatomy_free(a);
         return hp_read_shelf_blocks(c, u->source, err);
     }

@@ -84,6 +84,14 @@ static bool is_joblib_memory(const char *folder, int depth, int *budget) {
     return all && count;
 }
 
+/* Two appended pickles look like an old cachelib's file, but that is named by a hash. */
+static bool is_plain_pickle(const char *name, struct hp_str head) {
+    enum { SHORTEST_HASH = 32 };
+    size_t expiry = hp_expiry_bytes(head);
+    return expiry && !hp_find_compression(hp_str_from(head, expiry)) &&
+           strspn(name, "0123456789abcdef") < SHORTEST_HASH;
+}
+
 /* Goes by a sample of the files. Some may be half written, or not pickles. */
 static const char *cache_folder_kind(const char *folder) {
     DIR *listing = opendir(folder);
@@ -94,7 +102,7 @@ static const char *cache_folder_kind(const char *folder) {
         file.len = 0;
         hp_buffer_printf(&file, "%s/%s", folder, name);
         struct hp_str head = head_of(hp_buffer_str(&file), "", HEAD_BYTES, &room);
-        if (!hp_cache_header(head, &found))
+        if (!hp_cache_header(head, &found) || is_plain_pickle(name, head))
             found = hp_message_body(head) ? "folder of Celery messages" : NULL;
         kind = found ? found : kind;
         values += found != NULL;

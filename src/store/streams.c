@@ -2,6 +2,15 @@
 #include "pickle/layout/container.h"
 #include "store/readers.h"
 
+/* The data that a request keeps is the member's own, so it has no container. */
+static void mark_as_packed(struct hp_collector *c, struct hp_stored *value,
+                           const struct hp_zip_member *member) {
+    value->stored_bytes = member->stored.bytes;
+    c->store->stored_bytes += member->stored.bytes - member->bytes;
+    if (value->anatomy && !value->anatomy->container && !(c->request->keeping & HP_KEEP_DATA))
+        value->anatomy->container = "zip";
+}
+
 void hp_read_zip_members(struct hp_collector *c, const struct hp_zip *zip) {
     bool is_npz = hp_str_ends(zip->members.at[0].name, ".npy");
     c->store->kind = is_npz ? "numpy .npz archive" : "zip archive";
@@ -18,10 +27,8 @@ void hp_read_zip_members(struct hp_collector *c, const struct hp_zip *zip) {
             hp_collect(c, key, u.source, member->bytes);
         else
             hp_collect_unreadable(c, key, member->bytes, HP_UNKNOWN_ZIP_METHOD);
-        if (c->store->values.len > before) { /* It was collected as if it were not packed. */
-            c->store->values.at[before].stored_bytes = member->stored.bytes;
-            c->store->stored_bytes += member->stored.bytes - member->bytes;
-        }
+        if (c->store->values.len > before)
+            mark_as_packed(c, &c->store->values.at[before], member);
         hp_unzip_end(&u);
     }
 }

@@ -1,9 +1,11 @@
 """Memory follows the number of objects, and a result does not depend on how the bytes arrive."""
 
 import gzip
+import io
 import os
 import pickle
 import random
+import resource
 import subprocess
 import sys
 import zipfile
@@ -80,6 +82,36 @@ def test_a_long_pipe_is_not_kept():
     assert "419 MB" in text and peak < 250
 
 
+def long_profile():
+    row = {("shop.py", 1, "render"): (1, 1, 0.5, 0.5, {})}
+    return pickle.dumps({**row, ("shop.py", 2, "x" * MB): (1, 1, 0.0, 0.0, {})}, 4) * 70
+
+
+@pytest.mark.parametrize("folder", ["", "missing"])
+def test_a_long_pipe_can_be_read_twice(tmp_path, folder):
+    environment = {**os.environ, "TMPDIR": str(tmp_path / folder)}
+    report = run_json("report", "-", input=long_profile(), env=environment)
+    assert report["inputs"][0]["format"] == "pstats-pickle"
+    assert report["profiles"][0]["total"] == 35
+
+    pickler, shared = pickle.Pickler(log := io.BytesIO(), 4), ["shared"]
+    pickler.dump([bytes(block(70 * MB)), "a", "b", "c", shared])
+    pickler.dump(shared)
+    pickler.dump(bytes(3 * MB))
+    (anatomy,) = run_json("pickle", "-", input=log.getvalue(), env=environment)["pickles"]
+    assert (anatomy["streams"], anatomy["bytes"]) == (3, log.tell())
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_pipe_s_copy_is_missed_only_if_it_is_needed():
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (66 * MB, 66 * MB))
+
+    data = long_profile()
+    assert run_json("pickle", "-", input=data, preexec_fn=limit)["pickles"][0]["streams"] == 70
+    assert "set TMPDIR" in run("report", "-", input=data, preexec_fn=limit, status=3).stderr
+
+
 def test_a_bomb_is_refused_by_its_ratio(tmp_path):
     data = pickle.dumps(bytes(30 * MB))
     with zipfile.ZipFile(tmp_path / "zip", "w", zipfile.ZIP_DEFLATED) as archive:
@@ -97,7 +129,8 @@ def test_a_large_archive_can_be_piped(tmp_path):
     data, environment = (tmp_path / "data.npz").read_bytes(), {**os.environ, "TMPDIR": str(scratch)}
     (piped,) = run_json("pickle", "-", input=data, env=environment)["stores"]
     assert piped["keys"] == run_json("pickle", tmp_path / "data.npz")["stores"][0]["keys"]
-    assert not list(scratch.iterdir())
+    scratch.rmdir()
+    assert run_json("pickle", "-", input=data, env=environment)["stores"] == [piped]
 
 
 @pytest.mark.parametrize("protocol", range(6))

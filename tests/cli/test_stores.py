@@ -206,6 +206,27 @@ def test_npz_arrays_are_ranked_whether_pickled_or_not(tmp_path, save):
     assert profile(tmp_path / "data.npz")["total"] == store["bytes"]
 
 
+def test_a_zip_of_several_pickles_is_a_store_and_measure_takes_its_first(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "both.zip", "w") as archive:
+        for key in "greeting", "catalog":
+            archive.writestr(key, pickle.dumps(VALUES[key], 4))
+    store = read(path)
+    assert list(sizes(store)) == ["catalog", "greeting"]
+    assert [anatomy["container"] for anatomy in store["anatomies"]] == ["zip", "zip"]
+    assert run_json("measure", "--trust", "--python", sys.executable, path)["timings"]
+
+
+def test_files_that_start_with_a_pickled_number_are_no_cache(tmp_path):
+    data = pickle.dumps(1.5) + pickle.dumps(CATALOG)
+    for name in "a.pkl", "b.pkl":
+        write(tmp_path, data, name)
+    result = run_json("pickle", tmp_path)
+    assert [row["bytes"] for row in result["pickles"]] == [len(data)] * 2
+    for name in "a", "b":
+        (tmp_path / f"{name}.pkl").rename(tmp_path / (name * 32))
+    assert read(tmp_path)["kind"] == "cachelib folder"
+
+
 CELERY_FILES = """
     import celery
     folders = dict.fromkeys(["data_folder_in", "data_folder_out"], "queue")

@@ -179,8 +179,8 @@ static struct hp_anatomy *dissect(struct hp_source *source, const struct surroun
     struct attempt separate = attempt(source, around, false, err);
     if (separate.anatomy || !separate.may_share_memo)
         return separate.anatomy;
-    if (!hp_source_return(source, start)) {
-        hp_error_prefix(err, "if one Pickler wrote these pickles, give a file and not a pipe");
+    if (!hp_source_return(source, start, err)) {
+        hp_error_prefix(err, "these pickles may share objects, and must be read twice");
         return NULL;
     }
     struct hp_error shared_error;

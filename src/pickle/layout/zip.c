@@ -131,15 +131,25 @@ static bool list_members(struct listing *l, struct hp_error *err) {
     return l->zip->members.len || hp_fail(err, "byte 0: the zip archive lists no members");
 }
 
+/* The directory comes last. Where no copy can even be started, the archive is held, however large.
+ */
+static bool hold_or_copy(struct hp_zip *zip, struct hp_source *source, struct hp_error *err) {
+    uint64_t start = hp_source_position(source);
+    hp_source_peek(source, HELD_BYTES);
+    if (hp_source_extent(source, &zip->archive))
+        return true;
+    zip->is_copy = hp_spool(source, &zip->archive, NULL, err);
+    if (zip->is_copy || hp_source_position(source) != start)
+        return zip->is_copy;
+    hp_source_rest(source);
+    return hp_source_ok(source, err) && hp_source_extent(source, &zip->archive);
+}
+
 bool hp_zip_open(struct hp_zip *zip, struct hp_source *source, const struct hp_limits *limits,
                  struct hp_error *err) {
     *zip = (struct hp_zip){0};
-    if (!hp_source_extent(source, &zip->archive)) {
-        hp_source_peek(source, HELD_BYTES);
-        if (!hp_source_extent(source, &zip->archive) &&
-            !(zip->is_copy = hp_spool(source, &zip->archive, NULL, err)))
-            return false;
-    }
+    if (!hp_source_extent(source, &zip->archive) && !hold_or_copy(zip, source, err))
+        return false;
     struct listing l = {.zip = zip, .limits = limits};
     bool ok = list_members(&l, err);
     free(l.room.at);
