@@ -3,7 +3,7 @@
 
 SAMPLER = $(BUILD)/src/record/hotpickle_native.so
 SAMPLER_SOURCES = $(wildcard src/record/sampler/*.c) \
-    $(addprefix src/base/,buffer.c intern.c map.c memory.c str.c utf8.c)
+    $(addprefix src/base/,buffer.c intern.c locale.c map.c memory.c str.c utf8.c)
 SAMPLER_OBJECTS = $(patsubst src/%.c,$(BUILD)/sampler/%.o,$(SAMPLER_SOURCES))
 
 $(BUILD)/sampler/%.o: src/%.c $(BUILD)/settings/flags $(BUILD)/python_build.h

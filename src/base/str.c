@@ -115,7 +115,7 @@ static bool glob_one(struct hp_str pattern, struct hp_str text) {
 bool hp_glob(const char *pattern, struct hp_str text) {
     const char *first = text.len ? text.at : "*";
     while (*pattern) {
-        const char *end = strchrnul(pattern, '|');
+        const char *end = pattern + strcspn(pattern, "|");
         if ((*pattern == *first || *pattern == '*') &&
             glob_one((struct hp_str){pattern, (size_t)(end - pattern)}, text))
             return true;
