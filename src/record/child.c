@@ -1,8 +1,10 @@
 #include "record/child.h"
 
 #include "base/memory.h"
+#include "record/host.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -18,6 +20,14 @@ sigset_t hp_child_signals(void) {
     for (size_t i = 0; i < HP_COUNT(passed_on); i++)
         sigaddset(&signals, passed_on[i]);
     return signals;
+}
+
+bool hp_socket_pair(int ends[2]) {
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+        return false;
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    return true;
 }
 
 static _Noreturn void become(const char *const *argv, bool quiet, int gate) {
@@ -37,7 +47,7 @@ static _Noreturn void become(const char *const *argv, bool quiet, int gate) {
 bool hp_child_hold(struct hp_child *child, const char *const *argv, bool quiet,
                    struct hp_error *err) {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    if (!hp_socket_pair(ends))
         return hp_fail(err, "%s: cannot run: %s", argv[0], strerror(errno));
     signal(SIGCHLD, SIG_DFL); /* if it is ignored, the exit status is thrown away */
     *child = (struct hp_child){.pid = fork(), .name = argv[0], .gate = ends[0]};
@@ -52,29 +62,37 @@ bool hp_child_hold(struct hp_child *child, const char *const *argv, bool quiet,
     return ok;
 }
 
-/* The terminal signals the whole process group, so the child has had its own Ctrl-C already. */
-static void wait_passing_signals(struct hp_child *child, const sigset_t *signals) {
-    while (waitpid(child->pid, &child->status, WNOHANG) == 0) {
-        siginfo_t sent;
-        int number = sigwaitinfo(signals, &sent);
-        if (number > 0 && number != SIGCHLD && sent.si_code != SI_KERNEL &&
-            sent.si_pid != child->pid)
-            kill(child->pid, number);
-    }
+static volatile sig_atomic_t running_child;
+
+/* The child has had its own Ctrl-C already. A signal that comes as the child ends was meant for the
+ * child, and must not cost the report. */
+static void pass_on(int number, siginfo_t *sent, void *context) {
+    int saved_errno = errno;
+    (void)context;
+    if (running_child && sent->si_pid != running_child && !hp_is_from_terminal(sent))
+        kill(running_child, number);
+    errno = saved_errno;
 }
 
 bool hp_child_run(struct hp_child *child, struct hp_error *err) {
-    sigset_t signals = hp_child_signals(), before;
-    sigaddset(&signals, SIGCHLD);
-    sigprocmask(SIG_BLOCK, &signals, &before);
+    sigset_t signals = hp_child_signals(), mask_before;
+    struct sigaction passing = {.sa_sigaction = pass_on,
+                                .sa_mask = signals,
+                                .sa_flags = SA_SIGINFO | SA_RESTART},
+                     before[HP_COUNT(passed_on)];
+    running_child = child->pid;
+    for (size_t i = 0; i < HP_COUNT(passed_on); i++)
+        sigaction(passed_on[i], &passing, &before[i]);
+    sigprocmask(SIG_UNBLOCK, &signals, &mask_before);
     int failure = 0;
     send(child->gate, "", 1, MSG_NOSIGNAL);
     bool started = read(child->gate, &failure, sizeof failure) <= 0;
     close(child->gate);
-    wait_passing_signals(child, &signals);
-    /* One that came as the child ended was meant for the child, and must not cost the report. */
-    while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0)
+    while (waitpid(child->pid, &child->status, 0) < 0 && errno == EINTR)
         continue;
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    running_child = 0;
+    sigprocmask(SIG_SETMASK, &mask_before, NULL);
+    for (size_t i = 0; i < HP_COUNT(passed_on); i++)
+        sigaction(passed_on[i], &before[i], NULL);
     return started || hp_fail(err, "%s: cannot run: %s", child->name, strerror(failure));
 }

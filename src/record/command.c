@@ -7,6 +7,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+/* ELF, Mach-O, and Mach-O for several processors. */
+static bool is_compiled(struct hp_str start) {
+    return hp_str_starts(start, "\177ELF") || hp_str_starts(start, "\xcf\xfa\xed\xfe") ||
+           hp_str_starts(start, "\xca\xfe\xba\xbe");
+}
+
 /* A compiled program, a shell script, or a script such as venv/bin/gunicorn that names its Python.
  * A script that would take any Python on PATH gets the chosen one. */
 static bool runs_by_itself(const char *path) {
@@ -17,9 +23,8 @@ static bool runs_by_itself(const char *path) {
     ssize_t got = pread(file, start, sizeof start, 0);
     close(file);
     struct hp_str rest = {start, got > 0 ? (size_t)got : 0}, line = hp_str_field(&rest, '\n');
-    return hp_str_starts(line, "\177ELF") ||
-           (hp_str_starts(line, "#!") && !hp_glob("*env *python*", line) &&
-            !hp_glob("*.py|*.pyz", hp_str(path)));
+    return is_compiled(line) || (hp_str_starts(line, "#!") && !hp_glob("*env *python*", line) &&
+                                 !hp_glob("*.py|*.pyz", hp_str(path)));
 }
 
 bool hp_command_line(const hp_names *words, const char *python, hp_names *argv,

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/process.h"
 #include "record/child.h"
+#include "record/host.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -28,7 +29,7 @@ static const char build_question[] =
 static pid_t converse(const char *const *argv, int errors, int *channel) {
     int ends[2];
     *channel = -1;
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    if (!hp_socket_pair(ends))
         return -1;
     pid_t pid = hp_spawn(argv, (int[]){ends[1], ends[1], errors});
     close(ends[1]);
@@ -113,6 +114,10 @@ static void say_how_to_permit(const struct hp_recording *r) {
 }
 
 void hp_perf_attach(struct hp_perf_run *perf, pid_t target, const struct hp_recording *r) {
+    if (!hp_host.has_native_frames) {
+        r->say(ONLY_PYTHON "--native needs perf, which only Linux has");
+        return;
+    }
     if (!hp_is_on_path("perf")) {
         r->say(ONLY_PYTHON "perf is not installed. Debian: sudo apt-get install linux-perf; "
                            "Ubuntu: sudo apt-get install linux-tools-$(uname -r); "

@@ -2,6 +2,7 @@
 
 #include "base/asset.h"
 #include "base/buffer.h"
+#include "record/host.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -78,6 +79,8 @@ bool hp_recorder_install(const struct hp_recording *r, const struct hp_recorder_
     unlink(stale);
     free(stale);
     put_first_on_python_path(r->hidden);
+    if (settings->sample && hp_host.sampling_variable)
+        setenv(hp_host.sampling_variable, "YES", 0);
     return true;
 }
 

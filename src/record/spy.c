@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "model/path.h"
 #include "record/child.h"
+#include "record/host.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -11,6 +12,10 @@
 #include <unistd.h>
 
 char *hp_spy_find(const struct hp_spy_options *options, struct hp_error *err) {
+    if (options->native && !hp_host.has_native_frames) {
+        hp_fail(err, "py-spy cannot read native frames on this system; leave out --native");
+        return NULL;
+    }
     if (options->pid <= 0 || options->pid > INT32_MAX ||
         (kill((pid_t)options->pid, 0) != 0 && errno == ESRCH)) {
         hp_fail(err, "--pid %ld: no such process", options->pid);
@@ -58,9 +63,8 @@ bool hp_spy_record(const char *spy, const struct hp_spy_options *options,
     if (ok && (stat(unfinished, &file) != 0 || !file.st_size))
         ok = hp_fail(err,
                      "--pid %ld: py-spy recorded nothing (its words are above). The process must "
-                     "be a Python that it knows, and reading it usually needs sudo or, in a "
-                     "container, --cap-add SYS_PTRACE",
-                     options->pid);
+                     "be a Python that it knows, and reading it usually needs %s",
+                     options->pid, hp_host.attaching_needs);
     if (ok && rename(unfinished, path) != 0)
         ok = hp_fail(err, "%s: cannot write: %s", path, strerror(errno));
     free(path);

@@ -311,6 +311,17 @@ def test_the_sampler_forgets_stacks_to_bound_its_memory_and_goes_on():
     assert seen["afterwards"]["total"] > 0.2 and seen["descend"]["total"] > 0.2
 
 
+@every_python
+def test_the_helpers_of_multiprocessing_are_not_recorded(python):
+    source = """
+        from multiprocessing import resource_tracker
+        resource_tracker.ensure_running()
+        resource_tracker._resource_tracker._stop()
+    """
+    record(write(source), python=python, flags=["--sample"])
+    assert len(list(Path("out").glob("python-*"))) == 1
+
+
 def test_a_program_too_short_to_sample_still_has_a_report():
     assert "recorded in" in record("-c", "import os; os._exit(0)", flags=["--sample"]).stderr
 

@@ -1,4 +1,5 @@
-/* The stable ABI of Python 3.9, which every later version loads. */
+/* The stable ABI of Python 3.9, which every later version loads. Include it before the C library.
+ */
 #ifndef HP_RECORD_SAMPLER_API_H
 #define HP_RECORD_SAMPLER_API_H
 

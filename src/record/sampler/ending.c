@@ -1,11 +1,10 @@
 #include "record/sampler/ending.h"
 
+#include "record/sampler/system.h"
 #include "record/sampler/ticker.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { REPEAT_NS = 20 * 1000 * 1000, REPEATS = 50 };
@@ -14,7 +13,6 @@ static struct {
     void (*pythons)(int number);
     volatile sig_atomic_t repeats;
     pid_t timer_owner; /* a forked child has none of its parent's timers */
-    int timer;
 } insisting;
 
 static void (*handler_of(int number))(int) {
@@ -46,23 +44,14 @@ void hp_save_samples_on(int number) {
         handle(number, save_and_die, SA_RESTART);
 }
 
-/* Straight to the kernel: the C library's timer_create is not safe in a handler. */
-static void repeat(int number) {
-    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = number};
-    struct itimerspec every = {{0, REPEAT_NS}, {0, REPEAT_NS}};
-    if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &insisting.timer) != 0)
-        return;
-    insisting.timer_owner = getpid();
-    insisting.repeats = 0;
-    syscall(SYS_timer_settime, insisting.timer, 0, &every, NULL);
-}
-
 static void insist(int number) {
     int saved_errno = errno;
     if (handler_of(number) != insist)
         return;
-    if (insisting.timer_owner != getpid())
-        repeat(number);
+    if (insisting.timer_owner != getpid() && hp_system_repeat_signal(number, REPEAT_NS)) {
+        insisting.timer_owner = getpid();
+        insisting.repeats = 0;
+    }
     if (++insisting.repeats > REPEATS)
         die_of(number);
     else
@@ -80,5 +69,5 @@ void hp_insist_on(int number) {
 
 void hp_stop_insisting(void) {
     if (insisting.timer_owner == getpid())
-        syscall(SYS_timer_settime, insisting.timer, 0, &(struct itimerspec){0}, NULL);
+        hp_system_repeat_signal(0, 0);
 }

@@ -118,8 +118,8 @@ static PyObject *leave(const struct hook *hook, const struct arguments *a, struc
     return result;
 }
 
-/* Built-in functions. Their C functions take from two to five words; every calling convention of
- * Linux lets one pass on five, whether or not they were all given. */
+/* Built-in functions. Their C functions take from two to five words; the calling conventions of
+ * Linux and macOS let one pass on five, whether or not they were all given. */
 
 typedef PyObject *c_function(PyObject *self, void *a, void *b, void *c, void *d);
 

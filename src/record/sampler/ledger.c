@@ -3,10 +3,10 @@
 #include "base/intern.h"
 #include "model/samples_file.h"
 #include "record/sampler/output.h"
+#include "record/sampler/system.h"
 
 #include <inttypes.h>
 #include <pthread.h>
-#include <time.h>
 
 enum {
     SLOT_BITS = 16,
@@ -57,7 +57,7 @@ static struct {
 
 int64_t hp_now_ns(void) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(hp_awake_clock, &now);
     return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 

@@ -5,11 +5,11 @@
 #include "record/sampler/hooks.h"
 #include "record/sampler/ledger.h"
 #include "record/sampler/sites.h"
+#include "record/sampler/system.h"
 #include "record/sampler/threads.h"
 #include "record/sampler/ticker.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <pthread.h>
 
 #define FUNCTION(name)                                                                             \
@@ -41,6 +41,25 @@ FUNCTION(thread_state) {
     return PyLong_FromVoidPtr(PyThreadState_Get());
 }
 
+/* What sys.orig_argv is from 3.10. */
+FUNCTION(original_arguments) {
+    void (*get)(int *count, wchar_t ***words) = dlsym(RTLD_DEFAULT, "Py_GetArgcArgv");
+    int count = 0;
+    wchar_t **words = NULL;
+    if (get)
+        get(&count, &words);
+    PyObject *list = PyList_New(count);
+    for (int i = 0; list && i < count; i++) {
+        PyObject *word = PyUnicode_FromWideChar(words[i], -1);
+        if (!word) {
+            Py_DecRef(list);
+            return NULL;
+        }
+        PyList_SetItem(list, i, word);
+    }
+    return list;
+}
+
 static bool take_field(PyObject *fields, const char *name, intptr_t *value) {
     PyObject *number = PyMapping_GetItemString(fields, name);
     *value = number ? (intptr_t)PyLong_AsUnsignedLongMask(number) : -1;
@@ -48,14 +67,21 @@ static bool take_field(PyObject *fields, const char *name, intptr_t *value) {
     return !PyErr_Occurred();
 }
 
-static bool look_up_interpreter(void) {
+/* The bytes from a symbol's start that the loader gives its name. */
+static size_t size_of_symbol(const char *start) {
+    enum { LARGEST = 1 << 22, PRECISION = 64 };
+    size_t size = 0;
     Dl_info found;
-    const ElfW(Sym) *symbol = NULL;
-    void *runtime = dlsym(RTLD_DEFAULT, "_PyRuntime");
-    if (runtime && dladdr1(runtime, &found, (void **)&symbol, RTLD_DL_SYMENT) && symbol) {
-        hp_interpreter.runtime = (hp_address)runtime;
-        hp_interpreter.runtime_bytes = symbol->st_size;
-    }
+    for (size_t step = LARGEST / 2; start && step >= PRECISION; step /= 2)
+        if (dladdr(start + size + step, &found) && found.dli_saddr == start)
+            size += step;
+    return size;
+}
+
+static bool look_up_interpreter(void) {
+    const char *runtime = dlsym(RTLD_DEFAULT, "_PyRuntime");
+    hp_interpreter.runtime = (hp_address)runtime;
+    hp_interpreter.runtime_bytes = size_of_symbol(runtime);
     hp_interpreter.state = PyInterpreterState_Get();
     hp_interpreter.first_thread = dlsym(RTLD_DEFAULT, "PyInterpreterState_ThreadHead");
     hp_layout.stack_effect = dlsym(RTLD_DEFAULT, "PyCompile_OpcodeStackEffectWithJump");
@@ -193,6 +219,7 @@ static PyMethodDef functions[] = {
     {"peek", peek, METH_VARARGS, NULL},
     {"field", field, METH_VARARGS, NULL},
     {"thread_state", thread_state, METH_NOARGS, NULL},
+    {"original_arguments", original_arguments, METH_NOARGS, NULL},
     {"set_layout", set_layout, METH_VARARGS, NULL},
     {"request_in_context", request_in_context, METH_O, NULL},
     {"begin", begin, METH_VARARGS, NULL},
@@ -221,14 +248,14 @@ static void after_fork_in_parent(void) {
 }
 
 static void after_fork_in_child(void) {
-    hp_peek_begin();
+    hp_system_begin();
     hp_ledger_after_fork(true);
 }
 
 PyMODINIT_FUNC PyInit_hotpickle_native(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "hotpickle_native",
                                      .m_size = -1, .m_methods = functions};
-    hp_peek_begin();
+    hp_system_begin();
     pthread_atfork(hp_ledger_before_fork, after_fork_in_parent, after_fork_in_child);
     return hp_hooks_begin() ? PyModule_Create(&definition) : NULL;
 }

@@ -4,11 +4,9 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* Far above the numbers that the program's own files get, so that those stay as they were. */
-enum { LOWEST_DESCRIPTOR = 768 };
 
 static struct {
     char *path;
@@ -25,13 +23,21 @@ static bool is_still_open(void) {
            now.st_dev == file.identity.st_dev;
 }
 
+/* Far above the numbers that the program's own files get, so that those stay as they were. */
+static int lowest_descriptor(void) {
+    enum { USUAL_LIMIT = 1024 };
+    struct rlimit limit;
+    bool is_low = getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < USUAL_LIMIT;
+    return (is_low ? (int)limit.rlim_cur : USUAL_LIMIT) * 3 / 4;
+}
+
 static bool open_file(const char *path, int flags) {
     int low = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | flags, 0666);
     if (low < 0)
         return false;
     if (is_still_open())
         close(file.descriptor);
-    file.descriptor = fcntl(low, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR);
+    file.descriptor = fcntl(low, F_DUPFD_CLOEXEC, lowest_descriptor());
     if (file.descriptor < 0)
         file.descriptor = low;
     else

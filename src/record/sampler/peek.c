@@ -1,31 +1,18 @@
 #include "record/sampler/peek.h"
 
 #include "base/utf8.h"
-
-#include <sys/uio.h>
-#include <unistd.h>
+#include "record/sampler/system.h"
 
 enum { MAX_TEXT_LENGTH = 1024, MAX_BYTES = 1 << 22, MAX_C_STRING = 128 };
 
 struct hp_layout hp_layout;
-static pid_t self;
-
-void hp_peek_begin(void) {
-    self = getpid();
-}
-
-static ssize_t peek_some(hp_address from, void *to, size_t size) {
-    struct iovec here = {to, size}, there = {hp_pointer(from), size};
-    return from < HP_PAGE_BYTES ? -1 : process_vm_readv(self, &here, 1, &there, 1, 0);
-}
 
 bool hp_peek(hp_address from, void *to, size_t size) {
-    return peek_some(from, to, size) == (ssize_t)size;
+    return from >= HP_PAGE_BYTES && hp_system_copy(to, hp_pointer(from), size);
 }
 
 bool hp_poke(hp_address to, const void *from, size_t size) {
-    struct iovec here = {(void *)from, size}, there = {hp_pointer(to), size};
-    return process_vm_writev(self, &here, 1, &there, 1, 0) == (ssize_t)size;
+    return hp_system_copy(hp_pointer(to), from, size);
 }
 
 hp_address hp_peek_word(hp_address from) {
@@ -78,8 +65,10 @@ bool hp_peek_bytes(hp_address object, hp_buffer *out) {
 
 bool hp_peek_c_string(hp_address text, hp_buffer *out) {
     char bytes[MAX_C_STRING];
-    ssize_t got = peek_some(text, bytes, sizeof bytes);
-    const char *end = got > 0 ? memchr(bytes, 0, (size_t)got) : NULL;
+    size_t size = sizeof bytes, in_page = HP_PAGE_BYTES - text % HP_PAGE_BYTES;
+    bool ok =
+        hp_peek(text, bytes, size) || (in_page < size && hp_peek(text, bytes, size = in_page));
+    const char *end = ok ? memchr(bytes, 0, size) : NULL;
     out->len = 0;
     hp_buffer_add(out, (struct hp_str){bytes, end ? (size_t)(end - bytes) : 0});
     for (size_t i = 0; i < out->len; i++)

@@ -6,9 +6,6 @@
 #include "base/buffer.h"
 #include "record/sampler/layout.h"
 
-/* Call first, and again in a forked child. */
-void hp_peek_begin(void);
-
 bool hp_peek(hp_address from, void *to, size_t size);
 
 /* Fails, and changes nothing, if the memory is read-only. */
@@ -43,7 +40,8 @@ static inline void *hp_pointer(hp_address address) {
     return (void *)address; // NOLINT(performance-no-int-to-ptr)
 }
 
-/* Copies of whole pages. Frames that share a page cost one read, and are seen at one moment. */
+/* Copies of whole pages. Frames that share a page cost one read, and are seen at one moment.
+ * Where the system's pages are larger, each of these still lies within one. */
 enum { HP_PAGE_BYTES = 4096, HP_SNAPSHOT_PAGES = 8 };
 
 struct hp_snapshot {

@@ -2,7 +2,6 @@
 
 #include "base/map.h"
 #include "record/sampler/code.h"
-#include "record/sampler/ledger.h"
 
 #include <dlfcn.h>
 

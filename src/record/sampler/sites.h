@@ -3,9 +3,8 @@
 #ifndef HP_RECORD_SAMPLER_SITES_H
 #define HP_RECORD_SAMPLER_SITES_H
 
-#include "model/requests.h"
 #include "record/sampler/api.h"
-#include "record/sampler/layout.h"
+#include "record/sampler/ledger.h"
 
 /* begin_counting(owner_of, origin_of, keep); scripts/payloads.py explains the three. */
 PyObject *hp_begin_counting(PyObject *module, PyObject *arguments);

@@ -4,21 +4,15 @@
 #include "record/sampler/context.h"
 #include "record/sampler/ledger.h"
 #include "record/sampler/stacks.h"
-
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
+#include "record/sampler/system.h"
 
 enum { STATE_BYTES = 512, MAX_THREADS = 10000, AWAITS_PER_TICK = 3 };
 
 enum activity { RUNNING, WAITING, WAITING_FOR_GIL };
 
 struct thread {
-    hp_address state, ident;
-    pid_t tid;
-    int status;     /* its open file in /proc, or -1 */
+    hp_address state;
+    struct hp_system_thread system;
     int64_t cpu_ns; /* when it was last looked at */
     enum activity activity;
     bool in_coroutine;
@@ -33,61 +27,15 @@ static struct {
     size_t turn;
 } threads;
 
-/* The kernel's number for a thread's CPU clock. pthread_getcpuclockid would follow a pointer to a
- * thread that may have ended. */
-static int64_t cpu_time_ns(pid_t tid) {
-    struct timespec used;
-    if (tid <= 0 || clock_gettime((clockid_t)(~(unsigned)tid << 3 | 6), &used) != 0)
-        return -1;
-    return used.tv_sec * INT64_C(1000000000) + used.tv_nsec;
-}
-
-/* The first of these files also shows what a thread waits on, but is closed to a process that has
- * changed its user. Opening one costs more than a whole sample, so it stays open. */
-static void open_status(struct thread *t) {
-    static const char *const names[] = {"syscall", "stat"};
-    char path[64];
-    for (size_t i = 0; i < HP_COUNT(names) && t->status < 0; i++) {
-        snprintf(path, sizeof path, "/proc/self/task/%d/%s", (int)t->tid, names[i]);
-        t->status = open(path, O_RDONLY | O_CLOEXEC);
-    }
-}
-
-static void close_status(struct thread *t) {
-    if (t->status >= 0)
-        close(t->status);
-    t->status = -1;
-}
-
 /* A thread that is not on a CPU may only be waiting for one. The kernel knows. */
-static bool ask_kernel(struct thread *t, enum activity *activity) {
-    char text[128], *rest;
-    open_status(t);
-    ssize_t got = pread(t->status, text, sizeof text - 1, 0);
-    if (got <= 0) {
-        close_status(t);
-        return false;
-    }
-    text[got] = '\0';
-    if ((rest = strrchr(text, ')'))) {
-        *activity = hp_str_starts(hp_str(rest), ") R") ? RUNNING : WAITING;
-        return true;
-    }
-    long call = strtol(text, &rest, 10);
-    bool on_gil = call == SYS_futex &&
-                  strtoull(rest, NULL, 16) - hp_interpreter.runtime < hp_interpreter.runtime_bytes;
-    *activity = rest == text || call < 0 ? RUNNING : on_gil ? WAITING_FOR_GIL : WAITING;
-    return true;
-}
-
-static enum activity activity_of(struct thread *t, int64_t cpu_ns, int64_t weight_ns,
-                                 bool may_open) {
-    enum activity activity;
+static enum activity activity_of(struct thread *t, int64_t cpu_ns, int64_t weight_ns) {
+    struct hp_thread_status status;
     if (cpu_ns < 0)
         return RUNNING;
-    if (may_open && ask_kernel(t, &activity))
-        return activity;
-    return cpu_ns - t->cpu_ns > weight_ns / 2 ? RUNNING : WAITING;
+    if (!hp_system_thread_status(&t->system, &status))
+        return cpu_ns - t->cpu_ns > weight_ns / 2 ? RUNNING : WAITING;
+    bool on_gil = status.lock - hp_interpreter.runtime < hp_interpreter.runtime_bytes;
+    return !status.waits ? RUNNING : on_gil ? WAITING_FOR_GIL : WAITING;
 }
 
 static const char *mark_for(const struct thread *t) {
@@ -95,22 +43,19 @@ static const char *mark_for(const struct thread *t) {
         return HP_MARK_GIL;
     if (t->activity == WAITING)
         return t->in_coroutine ? HP_MARK_BLOCKING : HP_MARK_WAITING;
-    return hp_interpreter.collecting == t->ident ? HP_MARK_GC : NULL;
+    return hp_interpreter.collecting == t->system.ident ? HP_MARK_GC : NULL;
 }
 
 /* A thread that has used no CPU since the last look is where it was. One that uses some during
  * this look is running. */
-static void look_at(struct thread *t, int64_t now_ns, int64_t weight_ns, bool may_open) {
-    int64_t cpu_ns = cpu_time_ns(t->tid);
-    if (cpu_ns < 0 && hp_layout.pthread_tid >= 0 &&
-        hp_peek(t->ident + hp_layout.pthread_tid, &t->tid, sizeof t->tid))
-        cpu_ns = cpu_time_ns(t->tid);
+static void look_at(struct thread *t, int64_t now_ns, int64_t weight_ns) {
+    int64_t cpu_ns = hp_system_thread_cpu_ns(&t->system);
     if (cpu_ns >= 0 && cpu_ns == t->cpu_ns && t->stack != HP_NONE)
         return;
     t->token = hp_request_in_context(hp_peek_word(t->state + hp_layout.thread_context));
     struct hp_stack stack = hp_stack_of_thread(t->state, now_ns);
-    bool moved = cpu_time_ns(t->tid) != cpu_ns;
-    t->activity = moved ? RUNNING : activity_of(t, cpu_ns, weight_ns, may_open);
+    bool moved = hp_system_thread_cpu_ns(&t->system) != cpu_ns;
+    t->activity = moved ? RUNNING : activity_of(t, cpu_ns, weight_ns);
     t->cpu_ns = cpu_ns;
     t->in_coroutine = stack.in_coroutine;
     const char *mark = stack.id && stack.id != HP_NONE ? mark_for(t) : NULL;
@@ -120,14 +65,14 @@ static void look_at(struct thread *t, int64_t now_ns, int64_t weight_ns, bool ma
 static struct thread remembered(hp_address state, hp_address ident, size_t *hint) {
     for (size_t i = 0; i < threads.last.len; i++) {
         size_t index = (*hint + i) % threads.last.len;
-        if (threads.last.at[index].state == state && threads.last.at[index].ident == ident) {
+        if (threads.last.at[index].state == state && threads.last.at[index].system.ident == ident) {
             *hint = index + 1;
             struct thread found = threads.last.at[index];
-            threads.last.at[index].status = -1;
+            threads.last.at[index].system.file = -1;
             return found;
         }
     }
-    return (struct thread){state, ident, .status = -1, .cpu_ns = -1, .stack = HP_NONE};
+    return (struct thread){state, {ident, .file = -1}, .cpu_ns = -1, .stack = HP_NONE};
 }
 
 static void list_threads(void) {
@@ -143,7 +88,7 @@ static void list_threads(void) {
         state = hp_word_in(copy, hp_layout.thread_next);
     }
     HP_EACH (ended, threads.last)
-        close_status(ended);
+        hp_system_thread_release(&ended->system);
 }
 
 /* With many requests, a few stand for all at each tick, in turns. */
@@ -161,12 +106,12 @@ static void sample_awaits(int64_t now_ns, int64_t weight_ns, bool any_work) {
     }
 }
 
-void hp_sample_threads(int64_t now_ns, int64_t weight_ns, bool may_open) {
+void hp_sample_threads(int64_t now_ns, int64_t weight_ns) {
     bool any_work = false;
     hp_ledger_begin_tick();
     list_threads();
     HP_EACH (t, threads.now) {
-        look_at(t, now_ns, weight_ns, may_open);
+        look_at(t, now_ns, weight_ns);
         /* Outside a request nobody is kept waiting, and the time is that of the GIL's holder. */
         if (!t->stack || (t->activity == WAITING_FOR_GIL && !hp_request_is_live(t->token)))
             continue;
@@ -178,7 +123,7 @@ void hp_sample_threads(int64_t now_ns, int64_t weight_ns, bool may_open) {
 
 void hp_threads_close_files(void) {
     HP_EACH (t, threads.now)
-        close_status(t);
+        hp_system_thread_release(&t->system);
 }
 
 void hp_threads_forget(bool release) {

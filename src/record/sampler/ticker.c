@@ -3,16 +3,13 @@
 #include "base/map.h"
 #include "record/sampler/ledger.h"
 #include "record/sampler/output.h"
-#include "record/sampler/peek.h"
 #include "record/sampler/stacks.h"
+#include "record/sampler/system.h"
 #include "record/sampler/threads.h"
 
-#include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-#include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -32,7 +29,7 @@ enum order { SAMPLE, SAVE, STOP };
 static struct {
     pid_t process; /* a child that C code forked has this state, but no thread */
     pthread_t thread;
-    _Atomic pid_t tid;
+    _Atomic bool started;
     bool running;
     int pauses, descriptor;
     _Atomic int order;
@@ -40,41 +37,9 @@ static struct {
     uint64_t random;
 } ticker;
 
-static void wait_while(_Atomic int *word, int value, int64_t at_most_ns) {
-    struct timespec limit = {0, at_most_ns};
-    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, &limit, NULL, 0);
-}
-
-static void wake(_Atomic int *word) {
-    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT32_MAX, NULL, NULL, 0);
-}
-
-/* With a table of descriptors of its own, this thread can open files without taking a number that
- * the program is about to get, and the program cannot close the recording. */
-static bool separate_descriptors(unsigned keep) {
-#ifdef SYS_close_range
-    enum { UNSHARE = 2 };
-    if (syscall(SYS_close_range, keep + 1, ~0U, UNSHARE) == 0)
-        return !keep || syscall(SYS_close_range, 0, keep - 1, 0) == 0;
-#endif
-    return false;
-}
-
-/* On a busy machine, a thread that wakes late mostly gets a CPU when the program gives one up, and
- * so sees too much waiting. From Linux 6.12, asking for short turns makes it wake on time. */
-static void ask_for_short_turns(void) {
-    struct {
-        uint32_t size, policy;
-        uint64_t flags;
-        int32_t nice;
-        uint32_t priority;
-        uint64_t runtime_ns, deadline_ns, period_ns;
-    } attributes;
-    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
-        attributes.policy != SCHED_OTHER)
-        return;
-    attributes.runtime_ns = MS / 10;
-    syscall(SYS_sched_setattr, 0, &attributes, 0);
+/* For the program's threads, while they wait for the sampler's. Safe in a signal handler. */
+static void doze(void) {
+    nanosleep(&(struct timespec){0, MS / 50}, NULL);
 }
 
 static int64_t own_cpu_ns(void) {
@@ -107,33 +72,30 @@ static void save(bool all, bool separate) {
 
 static void *run(void *unused) {
     enum { AVERAGED_TICKS = 16 };
-    pthread_setname_np(pthread_self(), "hotpickle");
-    bool separate = separate_descriptors((unsigned)ticker.descriptor);
-    ticker.tid = (pid_t)syscall(SYS_gettid);
-    wake(&ticker.tid);
-    ask_for_short_turns();
+    bool separate = hp_system_enter_sampler(ticker.descriptor);
+    ticker.started = true;
     for (int64_t last_ns = hp_now_ns(), cpu_ns = own_cpu_ns();;) {
-        wait_while(&ticker.order, SAMPLE, next_gap_ns(last_ns));
+        hp_system_sleep(next_gap_ns(last_ns));
         int order = ticker.order;
         int64_t now_ns = hp_now_ns(), before_ns = cpu_ns;
         if (order == SAMPLE)
-            hp_sample_threads(now_ns, now_ns - last_ns, separate);
+            hp_sample_threads(now_ns, now_ns - last_ns);
         if (order != SAMPLE || now_ns - ticker.saved_ns > SAVE_EVERY_NS)
             save(order != SAMPLE, separate);
         if (order == STOP)
             break;
-        if (order == SAVE && atomic_compare_exchange_strong(&ticker.order, &order, SAMPLE))
-            wake(&ticker.order);
+        if (order == SAVE)
+            atomic_compare_exchange_strong(&ticker.order, &order, SAMPLE);
         last_ns = now_ns;
         cpu_ns = own_cpu_ns();
         ticker.cost_ns += (cpu_ns - before_ns - ticker.cost_ns) / AVERAGED_TICKS;
     }
     hp_threads_close_files();
+    hp_system_leave_sampler();
     return unused;
 }
 
 bool hp_ticker_begin(const char *directory) {
-    hp_peek_begin();
     hp_threads_forget(false);
     memset(&ticker, 0, sizeof ticker);
     ticker.pauses = 1;
@@ -149,7 +111,7 @@ void hp_ticker_resume(void) {
         (ticker.descriptor = hp_output_descriptor()) < 0)
         return;
     ticker.order = SAMPLE;
-    ticker.tid = 0;
+    ticker.started = false;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
@@ -160,20 +122,20 @@ void hp_ticker_resume(void) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     /* Until then it shares the program's descriptors, and copies of them would keep pipes open. */
-    while (ticker.running && !ticker.tid)
-        wait_while(&ticker.tid, 0, MS);
+    while (ticker.running && !ticker.started)
+        doze();
 }
 
 void hp_ticker_pause(void) {
     if (ticker.process != getpid() || ticker.pauses++ || !ticker.running)
         return;
     ticker.order = STOP;
-    wake(&ticker.order);
+    hp_system_wake();
     pthread_join(ticker.thread, NULL);
     ticker.running = false;
     /* The kernel counts a thread for a moment longer, and os.fork warns if it finds one. */
     for (int64_t end_ns = hp_now_ns() + SAVE_PATIENCE_NS;
-         syscall(SYS_tgkill, ticker.process, ticker.tid, 0) == 0 && hp_now_ns() < end_ns;)
+         hp_system_sampler_lingers() && hp_now_ns() < end_ns;)
         sched_yield();
 }
 
@@ -183,8 +145,8 @@ void hp_ticker_save_now(void) {
     if (ticker.process != getpid() || !ticker.running)
         return;
     if (atomic_compare_exchange_strong(&ticker.order, &order, SAVE))
-        wake(&ticker.order);
+        hp_system_wake();
     for (int64_t end_ns = hp_now_ns() + SAVE_PATIENCE_NS;
          ticker.order == SAVE && hp_now_ns() < end_ns;)
-        wait_while(&ticker.order, SAVE, SAVE_PATIENCE_NS);
+        doze();
 }

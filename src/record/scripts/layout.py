@@ -116,7 +116,7 @@ def thread_offsets() -> dict[str, int]:
     try:
         tid = find_number(ident, _thread.get_native_id(), 4, 1024)
     except LookupError:
-        tid = ABSENT  # waiting is then not told from running
+        tid = ABSENT  # on Linux, waiting is then not told from running
     return {
         **current_frame_offsets(state),
         "thread_next": WORD,
@@ -226,7 +226,7 @@ def describe_frames(first_local: object) -> dict[str, int]:
 
 def describe(request: ContextVar[int]) -> None:
     if number_at(id(request)) == ABSENT:
-        raise LookupError("process_vm_readv is not permitted here")
+        raise LookupError("this process may not read its own memory through the kernel")
     context, token = crowded_context(), 123456
     layout = {**describe_frames(object()), **object_facts(context), "request_variable": id(request)}
     layout.update(coroutine_offsets(layout["frame_code"]))

@@ -27,14 +27,11 @@ def is_main_interpreter() -> bool:
     return True
 
 
-def is_housekeeping() -> bool:
+def is_housekeeping(native: Any) -> bool:
     """These helpers of multiprocessing and joblib only wait, and outlive the program."""
-    try:
-        with open("/proc/self/cmdline", "rb") as file:
-            command = file.read()
-    except OSError:
-        return False
-    return b".resource_tracker import main" in command or b".forkserver import main" in command
+    words = native.original_arguments() if native else getattr(sys, "orig_argv", [])
+    command = " ".join(words)
+    return ".resource_tracker import main" in command or ".forkserver import main" in command
 
 
 def finish_start_up() -> None:
@@ -71,13 +68,13 @@ def start(hidden: str, load: Callable[[str], Any]) -> None:
     finish_start_up()
     with open(os.path.join(hidden, "settings"), "rb") as file:
         settings = os.fsdecode(file.read()).split("\0")
-    native, wanted = None, not is_housekeeping()
+    native = None
     try:
         native = load_native(hidden)
         if "sample" in settings:
             for name in ("layout", "watch", "requests", "payloads"):
                 load("hotpickle_" + name)
-            load("hotpickle_sample").start(hidden, settings, wanted)
+            load("hotpickle_sample").start(hidden, settings, not is_housekeeping(native))
             return
     except OSError:
         return  # it may not write to the recording, so cProfile would only slow it down
@@ -86,4 +83,4 @@ def start(hidden: str, load: Callable[[str], Any]) -> None:
         if "sample" in settings:
             leave_note(hidden, error)
     load("hotpickle_totals")
-    load("hotpickle_trace").start(hidden, native, wanted)
+    load("hotpickle_trace").start(hidden, native, not is_housekeeping(native))

@@ -304,7 +304,8 @@ def watch_endings(recorder: Recorder, native: Any) -> None:
     native.watch(os._exit, recorder.save, None)
     Endings(recorder, native)
     for name in USER_CHANGERS:
-        native.watch(getattr(posix, name), recorder.files.open_spool, None)
+        if hasattr(posix, name):
+            native.watch(getattr(posix, name), recorder.files.open_spool, None)
 
 
 def start(hidden: str, native: Any, wanted: bool) -> None:
