@@ -51,3 +51,16 @@ void hp_prefer_huge_pages(void *block, size_t bytes) {
     (void)block, (void)bytes;
 #endif
 }
+
+/* Linux aligns a mapping for huge pages only if its length is a multiple of theirs. Past 32 MB,
+ * glibc moves a block without copying it. Pages that are never touched cost nothing. */
+void *hp_grow_large(void *block, size_t *cap, size_t needed, size_t size) {
+    enum { SMALL_BYTES = 256 << 10, STEP_BYTES = 34 << 20, HEADER_BYTES = 64 };
+    if (needed < SMALL_BYTES / size)
+        return hp_grow(block, cap, needed, size);
+    size_t steps = (needed + needed / 2) / (STEP_BYTES / size) + 1;
+    *cap = (steps * STEP_BYTES - HEADER_BYTES) / size;
+    block = hp_resize(block, *cap, size);
+    hp_prefer_huge_pages(block, *cap * size);
+    return block;
+}

@@ -22,6 +22,10 @@ void *hp_resize(void *block, size_t count, size_t size) __attribute__((returns_n
 /* For a large block: faulting by small pages took a tenth of a pickle's walk (make bench). */
 void hp_prefer_huge_pages(void *block, size_t bytes);
 
+/* As hp_grow, for an array that may reach many megabytes. */
+void *hp_grow_large(void *block, size_t *cap, size_t needed, size_t size)
+    __attribute__((returns_nonnull));
+
 /* An array of `count` ids, each HP_NONE. */
 uint32_t *hp_new_ids(size_t count) __attribute__((returns_nonnull, malloc));
 
