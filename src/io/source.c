@@ -21,6 +21,7 @@ enum {
     READ_BYTES = 256 * 1024,
     WHOLE_FILE_BYTES = 4 << 20, /* a file up to this size is taken in one read */
     MOST_LAYERS = 6,
+    SMALL_RATIO = 4, /* a first guess at how much compressed data expands */
     LEAST_WINDOW_BYTES = 128 << 20,
     REMEMBERED_BYTES = 64 << 20,
     SUSPICIOUS_BYTES = 8 << 20, /* at an implausible ratio, the rest is tried out from here on */
@@ -253,6 +254,10 @@ static void make_room(struct hp_source *s, size_t wanted) {
     uint64_t size = (uint64_t)s->opened.st_size, room = READ_BYTES;
     if (size > s->pulled && (wanted == SIZE_MAX || size <= WHOLE_FILE_BYTES))
         room = size - s->pulled;
+    else if (s->inner && s->inner->pulled < READ_BYTES / SMALL_RATIO &&
+             s->inner->ended) /* as a store's values are */
+        room = s->pulled + s->inner->pulled * (s->codec->compresses ? SMALL_RATIO : 1) +
+               HP_CODEC_MARGIN;
     size_t had = s->held.cap;
     HP_RESERVE(s->held, s->held.len + room);
     if (s->held.cap != had)

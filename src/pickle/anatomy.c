@@ -145,13 +145,16 @@ static void list_globals(struct hp_anatomy *a) {
     free(ranked.at);
 }
 
-void hp_build_tables(struct hp_anatomy *a) {
+void hp_add_up_totals(struct hp_anatomy *a) {
     for (size_t i = a->nodes.len; i--;) {
         struct hp_pickle_node *node = &a->nodes.at[i];
         node->total_bytes += node->own.bytes;
         if (i)
             a->nodes.at[node->parent].total_bytes += node->total_bytes;
     }
+}
+
+void hp_build_tables(struct hp_anatomy *a) {
     list_types(a);
     list_paths(a);
     list_globals(a);

@@ -106,7 +106,10 @@ struct hp_anatomy {
 struct hp_anatomy *hp_anatomy_new(void);
 void hp_anatomy_free(struct hp_anatomy *a);
 
-/* Once the nodes are complete: gives them their totals, and lists types, paths and globals. */
+/* Once the nodes are complete. */
+void hp_add_up_totals(struct hp_anatomy *a);
+
+/* Lists types, paths and globals. Most values of a store are only added up, and need none. */
 void hp_build_tables(struct hp_anatomy *a);
 
 /* Sets `out` to the node's path, such as "$.items[*].name". */

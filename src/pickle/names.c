@@ -211,24 +211,36 @@ static const char *risk_of(struct hp_str full, struct hp_str name) {
     return NULL;
 }
 
-static struct hp_pickle_global describe(struct hp_names_table *names, struct hp_str module,
-                                        struct hp_str name) {
+static struct hp_pickle_global judge(struct hp_str module, struct hp_str name) {
     hp_buffer buffer = {0};
     struct hp_str full = join(&buffer, module, name);
     struct hp_pickle_global global = {.risk = risk_of(full, hp_str_head(name, LONGEST_NAME))};
-    const char *type = NULL;
     for (size_t i = 0; i < HP_COUNT(makers); i++) {
         if (hp_glob(makers[i].pattern, full)) {
             global.maker = makers[i].maker;
-            type = makers[i].type;
+            global.made = makers[i].type;
             break;
         }
     }
-    global.type =
-        type ? hp_type_id(names, hp_str(""), hp_str(type)) : hp_type_id(names, module, name);
+    free(buffer.at);
+    return global;
+}
+
+/* Judging a name takes longer than walking a small pickle, and a store's values share theirs. The
+ * dots in a name matter, so the same text with another module is judged anew. */
+static struct hp_pickle_global describe(struct hp_names_table *names, struct hp_str full,
+                                        struct hp_str module, struct hp_str name) {
+    uint32_t id = names->known ? hp_interned(&names->known->global_names, full) : HP_NONE;
+    struct hp_pickle_global global =
+        id != HP_NONE && names->known->globals.at[id].module_len == module.len
+            ? names->known->globals.at[id]
+            : judge(usual_module(module), name);
+    global.uses = global.calls = 0;
+    global.module_len = (uint32_t)module.len;
+    global.type = global.made ? hp_type_id(names, hp_str(""), hp_str(global.made))
+                              : hp_type_id(names, usual_module(module), name);
     if (global.maker == HP_MAKES_MANAGER && global.type != HP_T_UNKNOWN)
         names->types.at[global.type].traits |= HP_MANAGER;
-    free(buffer.at);
     return global;
 }
 
@@ -236,7 +248,7 @@ uint32_t hp_global_id(struct hp_names_table *names, struct hp_str module, struct
     hp_buffer full = {0};
     uint32_t id = hp_intern(&names->global_names, join(&full, module, name));
     if (id == names->globals.len)
-        HP_PUSH(names->globals, describe(names, usual_module(module), name));
+        HP_PUSH(names->globals, describe(names, hp_buffer_str(&full), module, name));
     free(full.at);
     return id;
 }

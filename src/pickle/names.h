@@ -72,8 +72,9 @@ enum hp_maker {
 };
 
 struct hp_pickle_global {
-    uint32_t type;
+    uint32_t type, module_len;
     enum hp_maker maker;
+    const char *made;     /* the name of `type`, if that is not the global's own */
     uint64_t uses, calls; /* both 0 for a name that was only worked out */
     const char *risk;     /* what it can do, such as "runs commands"; or NULL */
 };
@@ -82,6 +83,7 @@ struct hp_names_table {
     struct hp_interner type_names, global_names;
     HP_VEC(struct hp_pickle_type) types;
     HP_VEC(struct hp_pickle_global) globals;
+    const struct hp_names_table *known; /* or NULL: has judged some of the same globals before */
 };
 
 void hp_names_init(struct hp_names_table *names);

@@ -1,7 +1,5 @@
 #include "pickle/sum.h"
 
-#include "pickle/findings.h"
-
 /* Each value may have keys of its own, so past these numbers paths are joined. */
 enum { MOST_KEYS = 200, MOST_NODES = 200000 };
 
@@ -36,10 +34,13 @@ static void add_names(struct hp_sum *sum, const struct hp_names_table *from) {
     for (uint32_t g = 0; g < from->globals.len; g++) {
         const struct hp_pickle_global *global = &from->globals.at[g];
         uint32_t id = hp_intern(&to->global_names, hp_global_name(from, g));
-        if (id == to->globals.len)
-            HP_PUSH(to->globals, {.type = sum->types.at[global->type], .risk = global->risk});
-        to->globals.at[id].uses += global->uses;
-        to->globals.at[id].calls += global->calls;
+        if (id == to->globals.len) {
+            HP_PUSH(to->globals, *global);
+            to->globals.at[id].type = sum->types.at[global->type];
+        } else {
+            to->globals.at[id].uses += global->uses;
+            to->globals.at[id].calls += global->calls;
+        }
     }
 }
 
@@ -111,8 +112,7 @@ void hp_sum_add(struct hp_sum *sum, const struct hp_anatomy *a) {
 
 struct hp_anatomy *hp_sum_finish(struct hp_sum *sum) {
     struct hp_anatomy *a = started(sum);
-    hp_build_tables(a);
-    hp_find_savings(a);
+    hp_add_up_totals(a);
     hp_map_free(&sum->index);
     free(sum->children.at);
     free(sum->nodes.at);

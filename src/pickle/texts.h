@@ -24,7 +24,8 @@ uint64_t hp_keep_whole_text(hp_texts *texts, unsigned code, struct hp_str text);
 
 static inline uint64_t hp_keep_short_text(hp_texts *texts, unsigned code, struct hp_str text) {
     size_t place = texts->len;
-    HP_RESERVE(*texts, place + 2 + HP_SHORT_TEXT);
+    if (__builtin_expect(place + 2 + HP_SHORT_TEXT > texts->cap, 0))
+        texts->at = hp_grow_large(texts->at, &texts->cap, place + 2 + HP_SHORT_TEXT, 1);
     texts->at[place] = (char)code;
     texts->at[place + 1] = (char)text.len;
     memcpy(texts->at + place + 2, text.at, text.len);

@@ -25,14 +25,22 @@ static int hex_digit(char c) {
                                                     : -1;
 }
 
+#define BASE64_DIGIT(c)                                                                            \
+    ((c) >= 'A' && (c) <= 'Z'   ? (c) - 'A'                                                        \
+     : (c) >= 'a' && (c) <= 'z' ? (c) - 'a' + 26                                                   \
+     : (c) >= '0' && (c) <= '9' ? (c) - '0' + 52                                                   \
+     : (c) == '+' || (c) == '-' ? 62                                                               \
+     : (c) == '/' || (c) == '_' ? 63                                                               \
+                                : -1)
+#define DIGITS_4(c)                                                                                \
+    BASE64_DIGIT(c), BASE64_DIGIT((c) + 1), BASE64_DIGIT((c) + 2), BASE64_DIGIT((c) + 3)
+#define DIGITS_16(c) DIGITS_4(c), DIGITS_4((c) + 4), DIGITS_4((c) + 8), DIGITS_4((c) + 12)
+#define DIGITS_64(c) DIGITS_16(c), DIGITS_16((c) + 16), DIGITS_16((c) + 32), DIGITS_16((c) + 48)
+
+/* From a table, since the branches would be mispredicted. */
 static int base64_digit(char c) {
-    if (c >= 'A' && c <= 'Z')
-        return c - 'A';
-    if (c >= 'a' && c <= 'z')
-        return c - 'a' + 26;
-    if (hp_is_digit(c))
-        return c - '0' + 52;
-    return c == '+' || c == '-' ? 62 : c == '/' || c == '_' ? 63 : -1;
+    static const int16_t digits[] = {DIGITS_64(0), DIGITS_64(64), DIGITS_64(128), DIGITS_64(192)};
+    return digits[(unsigned char)c];
 }
 
 static inline enum hp_step decode_digits(struct decoder *d, struct hp_flow *flow,
@@ -65,9 +73,27 @@ static bool is_base64(struct hp_str head) {
     return starts_with_digits(head, base64_digit);
 }
 
+static void decode_quartets(struct hp_flow *flow) {
+    size_t most = flow->in.len / 4 < flow->room / 3 ? flow->in.len / 4 : flow->room / 3, done = 0;
+    const char *in = flow->in.at;
+    for (char *out = flow->out; done < most; done++, in += 4, out += 3) {
+        uint32_t bits = (uint32_t)base64_digit(in[0]) << 18 | (uint32_t)base64_digit(in[1]) << 12 |
+                        (uint32_t)base64_digit(in[2]) << 6 | (uint32_t)base64_digit(in[3]);
+        if (bits >> 24)
+            break;
+        out[0] = (char)(bits >> 16);
+        out[1] = (char)(bits >> 8);
+        out[2] = (char)bits;
+    }
+    hp_flow_advance(flow, 4 * done, 3 * done);
+}
+
 static enum hp_step decode_base64(void *state, struct hp_flow *flow, struct hp_error *err) {
     (void)err;
-    return decode_digits(state, flow, base64_digit, 6);
+    struct decoder *d = state;
+    if (!d->ended && !d->bit_count)
+        decode_quartets(flow);
+    return decode_digits(d, flow, base64_digit, 6);
 }
 
 /* COPY and pg_dump double the backslash. */

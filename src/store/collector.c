@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "io/codec.h"
+#include "pickle/findings.h"
 #include "pickle/layout/container.h"
 #include "pickle/layout/npy.h"
 #include "pickle/vet.h"
@@ -100,6 +101,8 @@ static void drop_smaller_anatomies(struct hp_collector *c) {
     HP_EACH (row, ranked) {
         if (c->detailed.len < c->request->detailed) {
             HP_PUSH(c->detailed, row->index);
+            c->least_detailed_bytes =
+                c->detailed.len == c->request->detailed ? row->value.bytes : 0;
         } else {
             hp_anatomy_free(row->value.anatomy);
             c->store->values.at[row->index].anatomy = NULL;
@@ -128,7 +131,8 @@ static struct hp_str describe_pickle(const struct hp_anatomy *a, hp_buffer *out)
         hp_str_is(a->steps.strings.at[node->step], "[*]")) {
         hp_buffer items = {0};
         hp_describe_node(a, item, &items);
-        hp_buffer_printf(out, " of %s", items.at);
+        hp_buffer_add(out, hp_str(" of "));
+        hp_buffer_add(out, hp_buffer_str(&items));
         free(items.at);
     }
     return hp_buffer_str(out);
@@ -151,6 +155,11 @@ void hp_add_pickle(struct hp_collector *c, struct hp_anatomy *a, const struct hp
     for (uint32_t n = 1; c->request->keeping & HP_KEEP_PARTS && n < a->nodes.len; n++)
         HP_PUSH(store->parts, {a->nodes.at[n].own.bytes, c->sum.nodes.at[n]});
     value->part_count = (uint32_t)(store->parts.len - value->first_part);
+    if (!c->request->detailed || a->bytes < c->least_detailed_bytes) {
+        value->anatomy = NULL;
+        hp_anatomy_free(a);
+        return;
+    }
     HP_PUSH(c->detailed, (uint32_t)store->values.len - 1);
     if (c->detailed.len > SLACK && (c->detailed.len - SLACK) / 2 > c->request->detailed)
         drop_smaller_anatomies(c);
@@ -211,8 +220,9 @@ struct hp_anatomy *hp_dissect_value(struct hp_collector *c, struct hp_source *so
     bool wants_data = request->keeping & HP_KEEP_DATA && !c->store->pickles;
     if (wants_data) /* so that it can be read again, whatever it comes from */
         hp_source_rest(source);
-    struct hp_anatomy *a = hp_dissect(
-        source, &(struct hp_dissecting){request->limits, request->jobs, first_only}, err);
+    struct hp_dissecting how = {request->limits, request->jobs, first_only,
+                                c->sum.anatomy ? &c->sum.anatomy->names : NULL};
+    struct hp_anatomy *a = hp_dissect(source, &how, err);
     if (!a || !(wants_data || (request->keeping & HP_KEEP_PROFILE && !c->store->kind &&
                                hp_pickled_profile_format(a))))
         return a;
@@ -311,6 +321,11 @@ bool hp_collect_next_pickle(struct hp_collector *c, struct hp_source *source) {
     return true;
 }
 
+static void conclude(struct hp_anatomy *a) {
+    hp_build_tables(a);
+    hp_find_savings(a);
+}
+
 void hp_finish_collecting(struct hp_collector *c) {
     struct hp_store *store = c->store;
     const char *path = c->request->path;
@@ -318,6 +333,10 @@ void hp_finish_collecting(struct hp_collector *c) {
     HP_SORT(store->values, compare_values);
     store->whole =
         store->kind || !store->pickles ? hp_sum_finish(&c->sum) : store->values.at[0].anatomy;
+    conclude(store->whole);
+    HP_EACH (value, store->values)
+        if (value->anatomy && value->anatomy != store->whole)
+            conclude(value->anatomy);
     if (c->unreadable)
         hp_warn(c->warnings, "unreadable-values", "%s: %" PRIu64 " value%s could not be read; %s%s",
                 path, c->unreadable, c->unreadable == 1 ? "" : "s",

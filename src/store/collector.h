@@ -11,11 +11,12 @@ struct hp_collector {
     struct hp_store *store;
     hp_warnings *warnings;
     struct hp_sum sum;
-    hp_ids detailed;    /* the values that have an anatomy */
-    uint64_t most_keys; /* or 0 */
-    uint64_t keys;      /* that were wanted */
-    bool is_remote;     /* it reports its own progress */
-    size_t others;      /* the last value that stands for members that are not pickles, plus 1 */
+    hp_ids detailed;               /* the values that have an anatomy */
+    uint64_t least_detailed_bytes; /* that a value needs to become one of them */
+    uint64_t most_keys;            /* or 0 */
+    uint64_t keys;                 /* that were wanted */
+    bool is_remote;                /* it reports its own progress */
+    size_t others; /* the last value that stands for members that are not pickles, plus 1 */
     uint64_t unreadable;
     char *first_unreadable; /* its key, and why */
     char *near_key;         /* one that includes the key that was asked for */

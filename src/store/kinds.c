@@ -123,7 +123,7 @@ static bool read_zip(struct hp_collector *c, const struct hp_unwrapped *u, struc
         hp_read_zip_members(c, &zip);
     } else if (ok) {
         struct hp_anatomy *a = hp_dissect_zip(
-            &zip, &(struct hp_dissecting){request->limits, request->jobs, false}, err);
+            &zip, &(struct hp_dissecting){.limits = request->limits, .jobs = request->jobs}, err);
         if ((ok = a != NULL))
             hp_add_pickle(c, a, u, a->bytes);
         hp_buffer_add(&c->store->data, data);

@@ -12,7 +12,8 @@ enum {
 };
 
 static bool is_separator(char c) {
-    return strchr(":/|.,;=?&#@[] ", c) != NULL;
+    return c == ':' || c == '/' || c == '|' || c == '.' || c == ',' || c == ';' || c == '=' ||
+           c == '?' || c == '&' || c == '#' || c == '@' || c == '[' || c == ']' || c == ' ';
 }
 
 /* Takes a word with the separators that follow it. A call's arguments are one word. */

@@ -137,6 +137,7 @@ static void finish(struct hp_walker *w, const struct surroundings *around, bool 
     if (!around->how->first_only)
         pass_trailing_bytes(w);
     hp_feed_peek(&w->feed, 0);
+    a->names.known = NULL;
     a->bytes = w->feed.offset + around->framing_bytes + around->other_bytes;
     a->repeats_missed = w->tallier.forgot;
     a->depth = w->tally->depth;
@@ -151,6 +152,7 @@ static struct attempt attempt(struct hp_source *source, const struct surrounding
     struct hp_anatomy *a = hp_anatomy_new();
     a->container = around->container;
     a->shares_memo = shares_memo;
+    a->names.known = around->how->known;
     struct hp_walker w;
     hp_walker_init(&w, a, source, around->how->limits, err);
     w.jobs = around->how->jobs;

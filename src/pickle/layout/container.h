@@ -12,6 +12,7 @@ struct hp_dissecting {
     const struct hp_limits *limits;
     unsigned jobs;   /* above 1 it may use a second thread; the result is the same */
     bool first_only; /* leaves what follows the first pickle unread */
+    const struct hp_names_table *known; /* see there; or NULL */
 };
 
 /* Judges the start of a file: a pickle, or a container of one. */

@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-bool hp_refuse_target(struct hp_walker *w, struct hp_op op, const struct hp_value *target) {
-    return hp_refuse(w, op.code, "cannot apply to a value of type %s",
+bool hp_refuse_target(struct hp_walker *w, enum hp_opcode code, const struct hp_value *target) {
+    return hp_refuse(w, code, "cannot apply to a value of type %s",
                      hp_type_name(&w->anatomy->names, target->type).at);
 }
 
@@ -37,7 +37,7 @@ bool hp_on_stack_global(struct hp_walker *w, struct hp_op op) {
     for (size_t i = 0; i < 2; i++) {
         const struct hp_value *part = &w->values.at[ids[i]];
         if (part->type != HP_T_STR && part->kind <= HP_V_CONTAINER)
-            return hp_refuse_target(w, op, part);
+            return hp_refuse_target(w, op.code, part);
         literal = literal && hp_is_text(part);
     }
     for (size_t i = 0; i < 2; i++) {

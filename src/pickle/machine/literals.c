@@ -49,6 +49,6 @@ bool hp_push_old_string(struct hp_walker *w, struct hp_op op) {
         op.text = (struct hp_str){text.at + 1, text.len - 2};
     }
     w->anatomy->python2 = true;
-    hp_push_text(w, op, true);
+    hp_push_text(w, op.code, op.text, op.bytes, true);
     return true;
 }

@@ -9,6 +9,9 @@ bool hp_push_decimal(struct hp_walker *w, struct hp_op op);
 bool hp_push_text_float(struct hp_walker *w, struct hp_op op);
 bool hp_push_old_string(struct hp_walker *w, struct hp_op op);
 
+/* Field by field: to pass a part of `op` on, GCC copies all of it through memory, and stalls. */
+#define HP_TEXT_OF(op) ((struct hp_str){(op).text.at, (op).text.len})
+
 HP_HOT void hp_push_integer(struct hp_walker *w, int64_t number, uint64_t bytes) {
     uint64_t folded = number < 0 ? ~(uint64_t)number << 1 | 1 : (uint64_t)number << 1;
     hp_push(w, HP_V_INTEGER, HP_T_INT, folded, bytes)->detail = folded;
@@ -24,12 +27,13 @@ HP_HOT void hp_push_string(struct hp_walker *w, uint32_t type, uint64_t hash, ui
 }
 
 /* `plain` says that the text has no escapes or multi-byte characters. */
-HP_HOT void hp_push_text(struct hp_walker *w, struct hp_op op, bool plain) {
-    uint64_t place = op.text.len <= HP_SHORT_TEXT
-                         ? hp_keep_short_text(&w->texts, op.code, op.text)
-                         : hp_keep_long_text(&w->texts, op.code, op.text,
-                                             plain ? 0 : hp_overhead_of(op.code, op.text));
-    hp_push_string(w, HP_T_STR, hp_hash(op.text), op.bytes, place);
+HP_HOT void hp_push_text(struct hp_walker *w, enum hp_opcode code, struct hp_str text,
+                         uint64_t bytes, bool plain) {
+    uint64_t place =
+        text.len <= HP_SHORT_TEXT
+            ? hp_keep_short_text(&w->texts, code, text)
+            : hp_keep_long_text(&w->texts, code, text, plain ? 0 : hp_overhead_of(code, text));
+    hp_push_string(w, HP_T_STR, hp_hash(text), bytes, place);
 }
 
 HP_HOT bool hp_on_constant(struct hp_walker *w, struct hp_op op) {
@@ -82,18 +86,20 @@ HP_HOT bool is_ascii(struct hp_str text) {
 }
 
 HP_HOT bool hp_on_string(struct hp_walker *w, struct hp_op op) {
-    bool plain = op.code != HP_OP_UNICODE && is_ascii(op.text);
-    if (op.code != HP_OP_UNICODE && !plain && !hp_is_pickled_utf8(op.text))
+    struct hp_str text = HP_TEXT_OF(op);
+    bool plain = op.code != HP_OP_UNICODE && is_ascii(text);
+    if (op.code != HP_OP_UNICODE && !plain && !hp_is_pickled_utf8(text))
         return hp_refuse(w, op.code, "holds text that is not UTF-8");
     if (op.code == HP_OP_BINUNICODE && op.text.len <= UINT8_MAX)
         w->old_bytes += 3;
-    hp_push_text(w, op, plain);
+    hp_push_text(w, op.code, text, op.bytes, plain);
     return true;
 }
 
 HP_HOT bool hp_on_bytes(struct hp_walker *w, struct hp_op op) {
-    hp_push_string(w, op.code == HP_OP_BYTEARRAY8 ? HP_T_BYTEARRAY : HP_T_BYTES, hp_hash(op.text),
-                   op.bytes, w->frames.seen ? hp_keep_block(&w->frames, op.text) : 0);
+    struct hp_str text = HP_TEXT_OF(op);
+    hp_push_string(w, op.code == HP_OP_BYTEARRAY8 ? HP_T_BYTEARRAY : HP_T_BYTES, hp_hash(text),
+                   op.bytes, w->frames.seen ? hp_keep_block(&w->frames, text) : 0);
     return true;
 }
 

@@ -8,6 +8,9 @@ enum { PARK_VALUES = 512 };
 /* Smaller batches do not pay for waking another thread. */
 enum { RELAY_VALUES = 4096, RELAY_FACTOR = 8 };
 
+/* Of values, so that a store's small pickles need not make room again and again. */
+enum { USUAL_COUNT = 128 };
+
 void hp_walker_init(struct hp_walker *w, struct hp_anatomy *anatomy, struct hp_source *source,
                     const struct hp_limits *limits, struct hp_error *err) {
     *w = (struct hp_walker){.anatomy = anatomy,
@@ -19,6 +22,8 @@ void hp_walker_init(struct hp_walker *w, struct hp_anatomy *anatomy, struct hp_s
     hp_texts_init(&w->texts);
     size_t known_bytes = hp_feed_peek(&w->feed, HP_TALLIER_LARGEST_BYTES).len;
     hp_tallier_init(&w->tallier, known_bytes);
+    HP_RESERVE(w->values, USUAL_COUNT);
+    HP_RESERVE(w->stack, w->values.cap);
     hp_new_value(w, HP_V_MISSING, HP_T_NONE, 0, 0);
 }
 
@@ -69,10 +74,11 @@ uint32_t hp_memo_slot(struct hp_memo *memo, uint64_t index, bool add) {
     if (!add)
         return hp_map_get(&memo->sparse_slots, index);
     if (!memo->sparse.len && index < memo->dense.len + WIDEST_GAP && index < HP_SPARSE_SLOT) {
+        if (index >= memo->dense.cap)
+            memo->dense.at =
+                hp_grow_large(memo->dense.at, &memo->dense.cap, index + 1, sizeof *memo->dense.at);
         while (memo->dense.len <= index)
             HP_PUSH(memo->dense, {0});
-        hp_prefer_huge_pages(memo->dense.at, memo->dense.cap * sizeof *memo->dense.at);
-
         return (uint32_t)index;
     }
     uint32_t *slot = hp_map_at(&memo->sparse_slots, index);

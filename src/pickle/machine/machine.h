@@ -30,7 +30,7 @@ void hp_adopt_popped(struct hp_walker *w, enum hp_role role);
 bool hp_pop(struct hp_walker *w, enum hp_opcode code);
 
 /* Says that the opcode cannot apply to that value. Always false. */
-bool hp_refuse_target(struct hp_walker *w, struct hp_op op, const struct hp_value *target);
+bool hp_refuse_target(struct hp_walker *w, enum hp_opcode code, const struct hp_value *target);
 
 /* Sets the type, kind and detail of what calling `callee` gives. It may be `callee` itself. */
 void hp_name_result(struct hp_walker *w, const struct hp_value *callee,
@@ -81,8 +81,16 @@ HP_HOT struct hp_value *hp_new_value(struct hp_walker *w, enum hp_value_kind kin
         HP_RESERVE(w->stack, w->values.cap); /* which can never be the longer of the two */
     }
     struct hp_value *value = &w->values.at[w->values.len++];
-    *value = (struct hp_value){
-        .hash = hash, .bytes = bytes, .slot = HP_NONE, .type = type, .kind = (uint8_t)kind};
+    /* Field by field: from an initialiser, GCC clears it all and then stores again. */
+    value->hash = hash;
+    value->detail = 0;
+    value->bytes = bytes;
+    value->first = value->last = value->next = 0;
+    value->slot = HP_NONE;
+    value->type = type;
+    value->kind = (uint8_t)kind;
+    value->role = HP_AS_ROOT;
+    value->is_reference = value->is_known_key = false;
     return value;
 }
 
@@ -94,15 +102,40 @@ HP_HOT struct hp_value *hp_push(struct hp_walker *w, enum hp_value_kind kind, ui
     return value;
 }
 
-/* Makes the value `id` the parent's last child. Only now is the child known to be complete. */
-HP_HOT void hp_adopt(struct hp_walker *w, struct hp_value *parent, uint32_t id, unsigned role) {
-    struct hp_value *child = &w->values.at[id];
-    child->role = (uint8_t)role;
-    *(parent->last ? &w->values.at[parent->last].next : &parent->first) = id;
-    parent->last = id;
-    parent->hash = hp_combine(parent->hash, child->hash);
+/* What changes of a parent while it gets children, so that a loop can keep it in registers. */
+struct hp_adoption {
+    struct hp_value *values;
+    uint32_t *link;
+    uint64_t hash;
+};
+
+HP_HOT struct hp_adoption hp_start_adoption(const struct hp_walker *w, struct hp_value *parent) {
+    return (struct hp_adoption){w->values.at,
+                                parent->last ? &w->values.at[parent->last].next : &parent->first,
+                                parent->hash};
+}
+
+/* Only now is the child known to be complete. */
+HP_HOT void hp_adopt_next(struct hp_walker *w, struct hp_adoption *a, uint32_t id, unsigned role) {
+    struct hp_value *child = &a->values[id];
+    a->hash = hp_combine(a->hash, child->hash);
     if (child->kind >= HP_V_CONTAINER && !child->is_reference && child->slot != HP_NONE)
         hp_memo_entry(&w->memo, child->slot)->hash = child->hash;
+    child->role = (uint8_t)role;
+    *a->link = id;
+    a->link = &child->next;
+}
+
+HP_HOT void hp_end_adoption(struct hp_value *parent, struct hp_adoption a, uint32_t last) {
+    parent->hash = a.hash;
+    parent->last = last;
+}
+
+/* Makes the value `id` the parent's last child. */
+HP_HOT void hp_adopt(struct hp_walker *w, struct hp_value *parent, uint32_t id, unsigned role) {
+    struct hp_adoption adoption = hp_start_adoption(w, parent);
+    hp_adopt_next(w, &adoption, id, role);
+    hp_end_adoption(parent, adoption, id);
 }
 
 /* Takes the last mark off, and gives the height of the stack at it. */

@@ -147,23 +147,43 @@ HP_HOT bool hp_on_tuple(struct hp_walker *w, struct hp_op op) {
     return true;
 }
 
+HP_HOT void adopt_items(struct hp_walker *w, struct hp_value *container, size_t height) {
+    struct hp_adoption adoption = hp_start_adoption(w, container);
+    const uint32_t *end = w->stack.at + w->stack.len;
+    for (const uint32_t *id = w->stack.at + height; id < end; id++)
+        hp_adopt_next(w, &adoption, *id, HP_AS_ITEM);
+    hp_end_adoption(container, adoption, end[-1]);
+}
+
+/* Not inlined, since its loop needs every register. */
+static __attribute__((noinline)) void adopt_entries(struct hp_walker *w, struct hp_value *container,
+                                                    size_t height, uint64_t offset) {
+    struct hp_adoption adoption = hp_start_adoption(w, container);
+    const uint32_t *end = w->stack.at + w->stack.len;
+    for (const uint32_t *id = w->stack.at + height; id < end; id += 2) {
+        struct hp_value *key = &adoption.values[id[0]];
+        bool named = hp_is_text(key) && !key->first;
+        if (!named)
+            hp_note_hazard(&w->anatomy->key_size, size_as_key(key), offset);
+        key->is_known_key = named && key->is_reference;
+        hp_adopt_next(w, &adoption, id[0], HP_AS_KEY);
+        hp_adopt_next(w, &adoption, id[1], named ? HP_AS_ENTRY : HP_AS_ITEM);
+    }
+    hp_end_adoption(container, adoption, end[-1]);
+}
+
 /* Moves what lies from `height` up into the container. */
 HP_HOT bool fill(struct hp_walker *w, struct hp_op op, struct hp_value *container, size_t height,
                  bool pairs) {
     size_t end = w->stack.len;
     if (pairs && (end - height) % 2)
         return hp_refuse(w, op.code, "has a key without a value");
-    for (size_t i = height; i < end; i += 1 + pairs) {
-        struct hp_value *key = hp_stack_at(w, i);
-        bool named = pairs && hp_is_text(key) && !key->first;
-        if ((pairs && !named) || op.code == HP_OP_ADDITEMS)
-            hp_note_hazard(&w->anatomy->key_size, size_as_key(key), op.offset);
-        if (pairs) {
-            key->is_known_key = named && key->is_reference;
-            hp_adopt(w, container, w->stack.at[i], HP_AS_KEY);
-        }
-        hp_adopt(w, container, w->stack.at[i + pairs], named ? HP_AS_ENTRY : HP_AS_ITEM);
-    }
+    if (height < end && pairs)
+        adopt_entries(w, container, height, op.offset);
+    else if (height < end)
+        adopt_items(w, container, height);
+    for (size_t i = height; op.code == HP_OP_ADDITEMS && i < end; i++)
+        hp_note_hazard(&w->anatomy->key_size, size_as_key(hp_stack_at(w, i)), op.offset);
     w->stack.len = height;
     return true;
 }
@@ -192,7 +212,7 @@ HP_HOT bool hp_on_add(struct hp_walker *w, struct hp_op op) {
     uint32_t type = pairs ? HP_T_DICT : op.code == HP_OP_ADDITEMS ? HP_T_SET : HP_T_LIST;
     if (container->type != type && container->kind <= HP_V_CONTAINER &&
         container->kind != HP_V_GLOBAL && container->type != HP_T_BYTEARRAY)
-        return hp_refuse_target(w, op, container);
+        return hp_refuse_target(w, op.code, container);
     container->bytes += 1 + marked;
     w->old_bytes += !marked && container->first;
     size_t end = w->stack.len;
@@ -208,10 +228,12 @@ HP_HOT bool hp_on_add(struct hp_walker *w, struct hp_op op) {
 
 /* Replaces the callee at `height`, and the arguments above it, by the result. */
 HP_HOT bool call(struct hp_walker *w, struct hp_op op, size_t height) {
-    uint32_t id = w->stack.at[height], arguments_id = w->stack.at[height + 1];
+    /* Volatile, or both are read in one load, which waits for their two stores. */
+    const volatile uint32_t *ids = &w->stack.at[height];
+    uint32_t id = ids[0], arguments_id = ids[1];
     const struct hp_value *callee = &w->values.at[id], *arguments = &w->values.at[arguments_id];
     if (callee->kind < HP_V_GLOBAL || callee->kind == HP_V_CONTAINER)
-        return hp_refuse_target(w, op, callee);
+        return hp_refuse_target(w, op.code, callee);
     if (arguments->type != HP_T_TUPLE && arguments->kind <= HP_V_CONTAINER)
         return hp_refuse(w, op.code, "has arguments that are not a tuple");
     hp_note_hazard(&w->anatomy->key_size, size_as_key(arguments), op.offset);
@@ -271,7 +293,7 @@ HP_HOT bool hp_on_build(struct hp_walker *w, struct hp_op op) {
     uint32_t state = w->stack.at[--w->stack.len];
     struct hp_value *object = hp_top(w);
     if (object->kind <= HP_V_CONTAINER && object->kind != HP_V_GLOBAL)
-        return hp_refuse_target(w, op, object);
+        return hp_refuse_target(w, op.code, object);
     object->bytes += op.bytes;
     w->anatomy->names.types.at[object->type].traits |= HP_STATEFUL;
     hp_adopt(w, object, state, HP_AS_STATE);
@@ -310,26 +332,48 @@ HP_HOT struct hp_cursor at_hand(const struct hp_feed *feed) {
       ((layout) == HP_COUNTED && (width) > 1 && (code) != HP_OP_LONG4)) &&                         \
      (op).text.len > HP_PIECE_BYTES)
 
-/* A case per opcode, so that the compiler specialises each action for its code and layout. */
-#define RUN(name, value, protocol, layout, width, action)                                          \
-    case value:                                                                                    \
-        op.code = value;                                                                           \
+enum outcome { DONE, NOT_AT_HAND, REFUSED };
+
+/* A function for each opcode, so that the compiler specialises its action for its code and layout,
+ * and has taken `op` apart into registers before they all become one. */
+#define DEFINE(name, value, protocol, layout, width, action)                                       \
+    HP_HOT enum outcome run_##name(struct hp_walker *w, struct hp_cursor *cursor,                  \
+                                   uint64_t offset) {                                              \
+        const char *start = cursor->at++;                                                          \
+        struct hp_op op = {.code = (value), .offset = offset};                                     \
         if ((protocol) == 1)                                                                       \
             w->binary = true;                                                                      \
-        if (__builtin_expect(!hp_take_argument(&cursor, layout, width, &op) ||                     \
+        if (__builtin_expect(!hp_take_argument(cursor, layout, width, &op) ||                      \
                                  IS_LONG(value, layout, width, op),                                \
                              0))                                                                   \
-            break;                                                                                 \
-        op.bytes = (uint64_t)(cursor.at - start);                                                  \
-        w->feed.cursor.at = cursor.at;                                                             \
-        if (__builtin_expect(!hp_on_##action(w, op), 0))                                           \
-            return refused_at(w, op.offset);                                                       \
-        if (((value) == HP_OP_STOP && w->stopped) ||                                               \
-            (((value) == HP_OP_BUILD || (value) == HP_OP_FRAME) && w->feed.offset != offset))      \
-            return count_opcodes(w, opcodes + 1);                                                  \
-        if ((value) == HP_OP_BUILD)                                                                \
-            cursor.at = w->feed.cursor.at;                                                         \
-        continue;
+            return NOT_AT_HAND;                                                                    \
+        op.bytes = (uint64_t)(cursor->at - start);                                                 \
+        w->feed.cursor.at = cursor->at;                                                            \
+        return __builtin_expect(hp_on_##action(w, op), 1) ? DONE : REFUSED;                        \
+    }
+
+HP_OPCODES(DEFINE)
+
+/* A jump after each opcode is predicted better than one that they all share. */
+#define RUN_NEXT                                                                                   \
+    start = cursor.at;                                                                             \
+    if (__builtin_expect(start >= pause || !places[(unsigned char)*start], 0))                     \
+        goto paused;                                                                               \
+    goto *places[(unsigned char)*start];
+
+#define PLACE(name, value, ...) [value] = &&at_##name,
+
+#define RUN(name, value, ...)                                                                      \
+    at_##name : outcome = run_##name(w, &cursor, origin + (uintptr_t)start);                       \
+    if (outcome != DONE)                                                                           \
+        goto paused;                                                                               \
+    opcodes++;                                                                                     \
+    if (((value) == HP_OP_STOP && w->stopped) ||                                                   \
+        (((value) == HP_OP_BUILD || (value) == HP_OP_FRAME) && w->feed.offset != offset))          \
+        return count_opcodes(w, opcodes);                                                          \
+    if ((value) == HP_OP_BUILD)                                                                    \
+        cursor.at = w->feed.cursor.at;                                                             \
+    RUN_NEXT
 
 static bool refused_at(struct hp_walker *w, uint64_t offset) {
     w->failed_at = offset;
@@ -344,24 +388,22 @@ HP_HOT bool count_opcodes(struct hp_walker *w, uint64_t opcodes) {
 
 /* Runs opcodes until the pickle stops, the feed moves on, or it is time to check for room. */
 static bool run_at_hand(struct hp_walker *w) {
+    static const void *const places[UINT8_MAX + 1] = {HP_OPCODES(PLACE)};
     struct hp_cursor cursor = at_hand(&w->feed);
-    const uint64_t offset = w->feed.offset;
+    const uint64_t offset = w->feed.offset, origin = offset - (uintptr_t)cursor.start;
     const char *start,
         *pause = hp_cursor_left(&cursor) > CHECK_BYTES ? cursor.at + CHECK_BYTES : cursor.end;
     uint64_t opcodes = 0;
-    for (; (start = cursor.at) < pause; opcodes++) {
-        struct hp_op op = {.offset = offset + (uint64_t)(start - cursor.start)};
-        switch ((unsigned char)*cursor.at++) {
-            HP_OPCODES(RUN)
-        default:
-            break;
-        }
-        break;
-    }
+    enum outcome outcome = DONE;
+    RUN_NEXT
+    HP_OPCODES(RUN)
+paused:
+    if (outcome == REFUSED)
+        return refused_at(w, origin + (uintptr_t)start);
     w->feed.cursor.at = start;
+    count_opcodes(w, opcodes);
     uint64_t next = hp_feed_offset(&w->feed);
-    return (has_room(w) && hp_read_on(w, &opcodes)) ? count_opcodes(w, opcodes)
-                                                    : refused_at(w, next);
+    return (has_room(w) && hp_read_on(w, &w->anatomy->opcodes)) || refused_at(w, next);
 }
 
 static void note_protocol(struct hp_walker *w, uint64_t bytes) {

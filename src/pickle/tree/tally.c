@@ -14,7 +14,9 @@ enum {
     /* 4 MB. A larger table finds more distant repeats, and misses the cache (make bench). */
     MOST_BUCKETS = HP_TALLIER_LARGEST_BYTES / 2,
     ROOMY_INDEX = 256, /* so that a record's spots seldom collide */
+    USUAL_SPOTS = 32,
     WAYS = 4,
+    HUGE_PAGE_BYTES = 2 << 20,
     LOOK_AHEAD = 32,
     NEAR_REFERENCE_BYTES = 2,
     FAR_REFERENCE_BYTES = 5,
@@ -29,9 +31,9 @@ struct hp_tally_frame {
 
 struct hp_tally *hp_tally_new(void) {
     struct hp_tally *tally = HP_NEW(struct hp_tally, 1);
+    HP_RESERVE(tally->spots, USUAL_SPOTS);
     HP_PUSH(tally->spots, {.parent = HP_NONE});
-    while (tally->index.cap < ROOMY_INDEX)
-        hp_map_grow(&tally->index);
+    tally->index = (struct hp_map){HP_NEW(struct hp_map_slot, ROOMY_INDEX), 0, ROOMY_INDEX};
     return tally;
 }
 
@@ -125,9 +127,9 @@ void hp_tallier_init(struct hp_tallier *t, uint64_t input_bytes) {
     while (buckets < input_bytes / 2 && buckets < MOST_BUCKETS)
         buckets *= 2;
     size_t bytes = buckets * WAYS * sizeof *t->seen;
-    /* Aligned, so that no bucket straddles two cache lines. */
-    *t = (struct hp_tallier){.seen = aligned_alloc(WAYS * sizeof *t->seen, bytes),
-                             .bucket_mask = buckets - 1};
+    /* Aligned, so that no bucket straddles two cache lines, and huge pages can cover it all. */
+    size_t alignment = buckets == MOST_BUCKETS ? HUGE_PAGE_BYTES : WAYS * sizeof *t->seen;
+    *t = (struct hp_tallier){.seen = aligned_alloc(alignment, bytes), .bucket_mask = buckets - 1};
     if (!t->seen)
         hp_out_of_memory();
     hp_prefer_huge_pages(t->seen, bytes);

@@ -3,7 +3,6 @@
 #include "pickle/tree/tree.h"
 
 #include "base/utf8.h"
-#include "pickle/findings.h"
 
 enum {
     FEW_KEYS = 32,
@@ -184,7 +183,8 @@ static uint32_t step_of(struct building *b, const struct hp_spot *spot, enum for
     if (spot->role == HP_AS_ENTRY) {
         struct hp_str key = literal(b, spot->key_offset, LONGEST_KEY);
         if (is_identifier(key)) {
-            hp_buffer_printf(&b->step, ".%s", key.at);
+            hp_buffer_add(&b->step, hp_str("."));
+            hp_buffer_add(&b->step, key);
         } else {
             hp_buffer_add(&b->step, hp_str("["));
             add_quoted(&b->step, key);
@@ -287,6 +287,5 @@ static void build_nodes(struct hp_anatomy *a, const struct hp_tally *tally, cons
 void hp_finish_anatomy(struct hp_anatomy *a, struct hp_tally **tally, const hp_texts *texts) {
     fold_wide_dicts(tally);
     build_nodes(a, *tally, texts);
-    hp_build_tables(a);
-    hp_find_savings(a);
+    hp_add_up_totals(a);
 }

@@ -176,9 +176,10 @@ class Table:
 def send_column(out: Records, table: Table, keys: list[str], column: str, prefix: str) -> None:
     start = prefix.encode()
     selected = ", ".join([*(map(quoted, keys) if keys else table.order[:1]), quoted(column)])
-    for *key, value in table.rows(selected):
-        if value is not None:
-            out.add("value", start + b":".join(map(as_bytes, key)), b"", as_bytes(value))
+    for row in table.rows(selected):
+        if row[-1] is not None:
+            key = as_bytes(row[0]) if len(row) == 2 else b":".join(map(as_bytes, row[:-1]))
+            out.add("value", start + key, b"", as_bytes(row[-1]))
 
 
 def send_columns(out: Records, tables: list[Table]) -> None:
