@@ -6,7 +6,9 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct walk {
     HP_VEC(char *) pending; /* last first */
@@ -43,11 +45,26 @@ static bool enter(struct walk *w, const char *path, struct hp_error *err) {
     return true;
 }
 
+void hp_explain_broken_link(const char *path, struct hp_error *err) {
+    char target[PATH_MAX];
+    ssize_t bytes = readlink(path, target, sizeof target);
+    if (bytes < 0 || access(path, F_OK) == 0 || errno != ENOENT)
+        return;
+    if (hp_str_has((struct hp_str){target, (size_t)bytes}, "/annex/objects/"))
+        hp_fail(err, "this is a git-annex link; fetch the file itself with `git annex get FILE`");
+    else
+        hp_fail(err, "this is a link to %.*s, which does not exist", (int)bytes, target);
+}
+
 /* A link such as latest.prof would count its target twice, so files too are visited once. */
 static bool visit(struct walk *w, const char *path, struct hp_error *err) {
     struct stat status;
-    if (stat(path, &status) != 0)
-        return hp_fail(err, "%s: %s", path, strerror(errno));
+    if (stat(path, &status) != 0) {
+        hp_fail(err, "%s", strerror(errno));
+        hp_explain_broken_link(path, err);
+        hp_error_prefix(err, "%s", path);
+        return false;
+    }
     if (!first_visit(w, &status))
         return true;
     if (S_ISDIR(status.st_mode) && !hp_is_store_path(path))

@@ -17,4 +17,7 @@ bool hp_list_files(const hp_names *inputs, bool skip_bad, hp_files *files, hp_wa
                    struct hp_error *err);
 void hp_files_free(hp_files *files);
 
+/* If the path is a link to nothing, makes the error say so. */
+void hp_explain_broken_link(const char *path, struct hp_error *err);
+
 #endif

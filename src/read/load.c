@@ -105,6 +105,8 @@ static bool load_file(const struct loading *all, const char *path, struct hp_loa
         /* A failed source is the real cause of whatever the reader made of its early end. */
         if (in.source)
             hp_source_ok(in.source, err);
+        else
+            hp_explain_broken_link(path, err);
         hp_error_prefix(err, "%s", in.path);
     }
     hp_source_free(in.source);

@@ -43,7 +43,7 @@ static bool is_perf_diff(struct hp_str head) {
 
 static const struct kind kinds[] = {
     {"version https://git-lfs.*", NULL, HP_YES, "a Git LFS pointer",
-     "fetch the file itself with `git lfs pull`"},
+     "fetch the file itself with `git lfs install && git lfs pull`"},
     {"/annex/objects/*|*.git/annex/objects/*", NULL, HP_MAYBE, "a git-annex pointer",
      "fetch the file itself with `git annex get FILE`"},
     {"*", is_perf_diff, HP_YES, "the output of perf diff",
@@ -83,7 +83,8 @@ static const struct kind kinds[] = {
      "unpack it with `unzip FILE -d DIR` and give the directory"},
     {"*", is_tar, HP_YES, "a tar archive",
      "unpack it with `mkdir DIR && tar -xf FILE -C DIR` and give the directory"},
-    {"7z\xbc\xaf*", NULL, HP_YES, "a 7-Zip archive", "unpack it with `7z x FILE`"},
+    {"7z\xbc\xaf*", NULL, HP_YES, "a 7-Zip archive",
+     "unpack it with `7z x FILE -oDIR` and give the directory"},
     {"\x02\x21\x4c\x18*", NULL, HP_YES, "in the legacy LZ4 format",
      "run `lz4 -dc FILE | hotpickle -`"},
     {"*", is_utf32, HP_YES, "UTF-32 text", "run `iconv -f UTF-32 -t UTF-8 FILE | hotpickle -`"},
@@ -91,6 +92,8 @@ static const struct kind kinds[] = {
      "profile it with `perf record --call-graph dwarf,32768 -F 99 PROGRAM` and give perf.data"},
     {"\x89PNG*|\xff\xd8\xff*|%PDF-*", NULL, HP_YES, "a picture or PDF",
      "give the SVG or the profile that it shows"},
+    {"<!doctype html>*<title>Tachyon Profiler*", NULL, HP_YES,
+     "a page of Python's sampling profiler", RECORD_COLLAPSED},
     {"<!DOCTYPE html*|<!doctype html*|<html*", NULL, HP_MAYBE, "an HTML page",
      "give the profile that it shows; if it is a download, save the raw file instead"},
     {"digraph *", NULL, HP_MAYBE, "a Graphviz drawing", "give the profile that it was made from"},

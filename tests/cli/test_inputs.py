@@ -118,7 +118,8 @@ def test_only_what_is_held_in_memory_must_fit_the_limit():
 
 
 FOREIGN = [
-    (b"version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 12\n", "git lfs pull"),
+    (b"version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 12\n", "git lfs install"),
+    (b"<!doctype html>\n<head><title>Tachyon Profiler - Flamegraph Report", "--collapsed"),
     (b"# Baseline  Delta Abs  Shared Object  Symbol\n 9.1%  +1.0%  libc.so.6  [.] free\n", "diff"),
     (b"MOJ\x03\x01austin\x004.0.0\x00", "mojo2austin"),
     (b"HCAT\x01\x00\x00\x00" + bytes(56), "replay --collapsed"),
@@ -194,3 +195,13 @@ def test_exported_estimates_are_still_estimates_when_read_back(form, tmp_path):
     assert after["name"] == before["name"]
     assert after["share"] == pytest.approx(before["share"], abs=0.01)
     assert after["certainty"] == "estimate"
+
+
+@pytest.mark.parametrize(
+    ("target", "words"), [("../.git/annex/objects/Kx/a", "git annex get"), ("gone", "link to gone")]
+)
+def test_a_link_to_nothing_is_called_that(target, words, tmp_path):
+    (tmp_path / "api.prof").symlink_to(target)
+    for path in tmp_path, tmp_path / "api.prof":
+        error = run(path, status=3).stderr
+        assert "api.prof: this is" in error and words in error
