@@ -9,12 +9,15 @@ bool hp_has_native_code(const struct hp_diagnosis *d) {
     return hp_has_kind(d->profile, HP_NATIVE) || hp_has_kind(d->profile, HP_KERNEL);
 }
 
-/* Python's names matter most, then whole stacks or edges, then time. */
+/* Python's names matter most, then whole stacks or edges, then time: all of it, and not only
+ * what was spent on locks or a GPU. */
 static int worth_of(const struct hp_diagnosis *d) {
     const struct hp_profile *p = d->profile;
     bool of_calls = p->measure.method == HP_TRACED || p->measure.method == HP_SAMPLED;
+    bool all_time =
+        hp_is_timed(p) && !(p->measure.event && hp_glob("lock-*|gpu-*", hp_str(p->measure.event)));
     return 16 * of_calls + 8 * hp_has_kind(p, HP_PYTHON) + 4 * hp_evidence(p)->shows_all +
-           2 * hp_is_timed(p) + !hp_has_native_code(d);
+           2 * all_time + !hp_has_native_code(d);
 }
 
 bool hp_tells_more(const struct hp_diagnosis *a, const struct hp_diagnosis *b) {

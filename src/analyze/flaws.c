@@ -30,6 +30,18 @@ static void warn_about_times(const struct hp_diagnosis *d, hp_warnings *warnings
                 "rough; hotpickle record --sample gives exact stacks");
 }
 
+static const char *way_to_everything(const struct hp_profile *p) {
+    if (p->measure.method == HP_TRACED)
+        return "pass the file from python -m cProfile -o app.prof";
+    if (p->measure.method == HP_SAMPLED && hp_evidence(p)->has_stacks)
+        return "give pyinstrument the option --show-all";
+    if (p->measure.method == HP_SAMPLED && p->measure.event && hp_has_kind(p, HP_NATIVE))
+        return "pass the output of perf script";
+    return p->measure.method == HP_SAMPLED
+               ? "pass whole stacks, such as the profiler's folded output"
+               : "record with hotpickle record --sample -- app.py";
+}
+
 static void warn_about_rows(const struct hp_profile *p, hp_warnings *warnings) {
     if (!(p->traits & HP_PARTIAL))
         return;
@@ -41,9 +53,7 @@ static void warn_about_rows(const struct hp_profile *p, hp_warnings *warnings) {
                        : hp_format(" (%.0f%% of own time)", floor(hp_share(p, listed) * 100));
     hp_warn(warnings, "partial",
             "only part of the profile is listed%s; for exact shares and callers, %s", extent,
-            p->measure.method == HP_TRACED ? "pass the file from python -m cProfile -o app.prof"
-            : p->measure.event && hp_has_kind(p, HP_NATIVE) ? "pass the output of perf script"
-                                                            : "pass the profiler's own file");
+            way_to_everything(p));
     free(extent);
 }
 
@@ -70,6 +80,18 @@ static void warn_about_overhead(const struct hp_diagnosis *d, hp_warnings *warni
                 "hotpickle record --sample gives truer shares");
 }
 
+static const char *way_to_whole_stacks(const struct hp_profile *p) {
+    if (p->traits & HP_DEPTH_CAPPED)
+        return p->traits & HP_UNWOUND ? "a limit above perf's 127 frames: sudo sysctl "
+                                        "kernel.perf_event_max_stack=1024, "
+                                        "and perf script --max-stack 1024"
+                                      : "DD_PROFILING_MAX_FRAMES=500";
+    return hp_has_kind(p, HP_PYTHON)
+               ? "py-spy record --native -f raw -o app.folded -- python app.py, or "
+                 "perf record -g on a Python built with -fno-omit-frame-pointer"
+               : "perf record --call-graph dwarf,32768 -F 99 -- COMMAND";
+}
+
 static void warn_about_native(const struct hp_profile *p, const struct hp_context *context,
                               bool paired, hp_warnings *warnings) {
     hp_weight unresolved = hp_unresolved_weight(p), evaluating = 0;
@@ -84,13 +106,7 @@ static void warn_about_native(const struct hp_profile *p, const struct hp_contex
             warnings, "broken-stacks",
             "%.0f%% of the stacks are cut or broken, so shares may be far too low; record with: "
             "%s",
-            hp_share(p, context->lost) * 100,
-            p->traits & HP_DEPTH_CAPPED
-                ? "a limit above perf's 127 frames: sudo sysctl kernel.perf_event_max_stack=1024, "
-                  "and perf script --max-stack 1024"
-            : has_python ? "py-spy record --native -f raw -o app.folded -- python app.py, or "
-                           "perf record -g on a Python built with -fno-omit-frame-pointer"
-                         : "perf record --call-graph dwarf,32768 -F 99 -- COMMAND");
+            hp_share(p, context->lost) * 100, way_to_whole_stacks(p));
     if (hp_share(p, unresolved) >= MUCH_UNRESOLVED)
         hp_warn(warnings, "unresolved-symbols",
                 "%.0f%% of own time is at addresses with no symbol; install debug symbols (apt "

@@ -13,7 +13,9 @@ bool cli_load(const struct cli_args *args, const char *const *paths, size_t coun
         HP_EACH (file, files)
             bytes += file->bytes;
         cli_progress_start(bytes);
-        ok = hp_load(&files, &args->load, loaded, err);
+        struct hp_load_options options = args->load;
+        options.commands = args->filter.commands;
+        ok = hp_load(&files, &options, loaded, err);
         cli_progress_stop();
     }
     hp_files_free(&files);

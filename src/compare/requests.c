@@ -56,10 +56,11 @@ hp_request_changes hp_compare_requests(const struct hp_diagnosis *before,
         uint32_t same = hp_interned(&names, r->name);
         if (same != HP_NONE)
             paired[same] = true;
-        HP_PUSH(changes, pair_up(same == HP_NONE ? NULL : &before->requests.at[same], r));
+        if (!isnan(r->count) && (same == HP_NONE || !isnan(before->requests.at[same].count)))
+            HP_PUSH(changes, pair_up(same == HP_NONE ? NULL : &before->requests.at[same], r));
     }
     for (size_t i = 0; i < before->requests.len; i++)
-        if (!paired[i])
+        if (!paired[i] && !isnan(before->requests.at[i].count))
             HP_PUSH(changes, pair_up(&before->requests.at[i], NULL));
     HP_SORT(changes, by_change);
     free(paired);

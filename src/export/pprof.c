@@ -1,23 +1,15 @@
 /* pprof's profile.proto, gzipped. Each frame is a location, and a function too: pprof merges
- * functions that are alike, and a pickle's frames of one type have different names. */
+ * functions that are alike, and a pickle's frames of one type have different names. Requests, and
+ * groups named `key=value`, are labels instead. */
 #include "base/utf8.h"
 #include "export/bytes.h"
 #include "export/export.h"
 #include "export/names.h"
 #include "model/marks.h"
+#include "model/pprof_file.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
-
-/* Field numbers, by message. */
-enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING, COMMENT = 13 };
-enum { VALUE_TYPE = 1, VALUE_UNIT };
-enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUE };
-enum { ID = 1 };
-enum { MAPPING_HAS_FUNCTIONS = 7, MAPPING_HAS_FILES, MAPPING_HAS_LINES };
-enum { LOCATION_MAPPING = 2, LOCATION_LINE = 4 };
-enum { LINE_FUNCTION = 1, LINE_NUMBER };
-enum { FUNCTION_NAME = 2, FUNCTION_FILE = 4, FUNCTION_START_LINE };
 
 enum { CHUNK_BYTES = 1 << 16, GZIP_WINDOW = 15 + 16 };
 
@@ -26,6 +18,7 @@ struct writer {
     z_stream zip;
     hp_buffer pending, message, inner;
     struct hp_interner strings;
+    enum hp_request_kind *kinds;
 };
 
 static void put_integer(hp_buffer *b, unsigned field, uint64_t value) {
@@ -108,35 +101,116 @@ static void put_locations(struct writer *w, const struct hp_profile *p, const hp
     free(name.at);
 }
 
+/* A process is a group too, and its command line can hold `=`. */
+static bool is_keyed_group(const struct hp_profile *p, hp_function_id f) {
+    struct hp_str value = hp_name_of(p, f);
+    return hp_kind_of(p, f) == HP_GROUP && hp_str_find(value, "=") > 0 &&
+           !hp_str_ends(value, "=") && !hp_str_has(hp_str_field(&value, '='), "\"");
+}
+
+/* Only the number that would be printed just so: "007" is a text. pprof drops a bare 0. */
+static bool to_number(struct hp_str text, uint64_t *number) {
+    bool negative = hp_str_skip(&text, "-");
+    if (hp_str_starts(text, "0") || !hp_str_to_u64(text, number) || *number > INT64_MAX)
+        return false;
+    *number = negative ? -*number : *number;
+    return true;
+}
+
+static void put_label(struct writer *w, struct hp_str key, struct hp_str value, bool may_count) {
+    struct hp_str digits = value;
+    bool is_size = hp_str_drop(&digits, " bytes");
+    uint64_t number;
+    put_integer(&w->inner, LABEL_KEY, string(w, key));
+    if (may_count && to_number(digits, &number)) {
+        put_integer(&w->inner, LABEL_NUMBER, number);
+        put_integer(&w->inner, LABEL_UNIT, is_size ? string(w, hp_str("bytes")) : 0);
+    } else {
+        put_integer(&w->inner, LABEL_TEXT, string(w, value));
+    }
+    end_inner(w, SAMPLE_LABEL);
+}
+
+/* `labels` has their functions, innermost first. A request that was read from a label has that
+ * label's group further out. */
+static void put_labels(struct writer *w, const struct hp_profile *p, const hp_ids *labels) {
+    bool keyed = false;
+    for (size_t i = labels->len; i--;) {
+        struct hp_str value = hp_name_of(p, labels->at[i]);
+        if (hp_kind_of(p, labels->at[i]) == HP_GROUP) {
+            struct hp_str key = hp_str_field(&value, '=');
+            put_label(w, key, value, true);
+            keyed = true;
+        } else if (!keyed) {
+            put_label(w, hp_str(hp_request_kind_name(w->kinds[labels->at[i]])), value, false);
+        }
+    }
+}
+
+/* By function. Start-up has no label of its own in pprof. */
+static enum hp_request_kind *kinds_of_requests(const struct hp_exporting *e) {
+    const struct hp_profile *p = e->stacks.profile;
+    enum hp_request_kind *kinds = HP_NEW(enum hp_request_kind, p->functions.len);
+    for (hp_function_id f = 0; f < p->functions.len; f++) {
+        const struct hp_request *request =
+            hp_kind_of(p, f) == HP_LABEL
+                ? hp_request_named(&e->stacks.diagnosis->requests, hp_name_of(p, f))
+                : NULL;
+        kinds[f] = request && request->kind != HP_BEFORE_SERVING ? request->kind : HP_OWN_LABEL;
+    }
+    return kinds;
+}
+
 static void put_stacks(struct writer *w, const struct hp_exporting *e) {
     const struct hp_profile *p = e->stacks.profile;
     uint32_t *index_of;
-    hp_ids frames = hp_used_frames(p, &index_of);
+    hp_ids frames = hp_used_frames(p, &index_of), labels = {0};
     struct hp_rounder rounder = {0};
     put_locations(w, p, &frames);
     for (hp_node_id leaf = 0; leaf < p->nodes.len; leaf++) {
         if (p->nodes.at[leaf].self <= 0)
             continue;
-        if (leaf == HP_ROOT)
+        labels.len = 0;
+        for (hp_node_id n = leaf; n != HP_ROOT; n = p->nodes.at[n].parent) {
+            hp_function_id f = p->nodes.at[n].function;
+            if (hp_kind_of(p, f) == HP_LABEL || is_keyed_group(p, f))
+                HP_PUSH(labels, f);
+            else
+                hp_put_varint(&w->inner, index_of[p->nodes.at[n].frame] + 1);
+        }
+        if (!w->inner.len)
             hp_put_varint(&w->inner, frames.len + 1);
-        for (hp_node_id n = leaf; n != HP_ROOT; n = p->nodes.at[n].parent)
-            hp_put_varint(&w->inner, index_of[p->nodes.at[n].frame] + 1);
         end_inner(w, SAMPLE_LOCATIONS);
-        put_integer(&w->message, SAMPLE_VALUE,
+        put_labels(w, p, &labels);
+        put_integer(&w->message, SAMPLE_VALUES,
                     (uint64_t)hp_round_next(&rounder, p->nodes.at[leaf].self * e->scale));
         end_message(w, SAMPLE);
     }
+    free(labels.at);
     free(frames.at);
     free(index_of);
+}
+
+/* The name that the type had in a pprof file. perf's events and millionths go by their unit. */
+static const char *type_of_event(const struct hp_exporting *e) {
+    const struct hp_profile *p = e->stacks.profile;
+    const char *event = p->measure.event;
+    if (!event || p->traits & HP_UNWOUND || e->stacks.unfolded ||
+        !hp_glob("nanoseconds|bytes|count", hp_str(e->unit)))
+        return NULL;
+    return strcmp(event, "CPU time") == 0    ? "cpu"
+           : strcmp(event, "wall time") == 0 ? "wall"
+                                             : event;
 }
 
 static void put_header(struct writer *w, const struct hp_exporting *e) {
     const struct hp_profile *p = e->stacks.profile;
     bool is_size = strcmp(e->unit, "bytes") == 0, has_unit = is_size || hp_is_timed(p);
-    const char *type = is_size ? "space" : has_unit ? "time" : e->unit;
+    const char *type = type_of_event(e);
+    type = type ? type : is_size ? "space" : has_unit ? "time" : e->unit;
     string(w, hp_str(""));
-    put_integer(&w->message, VALUE_TYPE, string(w, hp_str(type)));
-    put_integer(&w->message, VALUE_UNIT, string(w, hp_str(has_unit ? e->unit : "count")));
+    put_integer(&w->message, TYPE_NAME, string(w, hp_str(type)));
+    put_integer(&w->message, TYPE_UNIT, string(w, hp_str(has_unit ? e->unit : "count")));
     end_message(w, SAMPLE_TYPE);
 
     /* Without this, pprof goes looking for a binary to take symbols from. */
@@ -149,7 +223,7 @@ static void put_header(struct writer *w, const struct hp_exporting *e) {
 }
 
 static void write_pprof(const struct hp_exporting *e) {
-    struct writer w = {.out = e->out};
+    struct writer w = {.out = e->out, .kinds = kinds_of_requests(e)};
     if (deflateInit2(&w.zip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY) != Z_OK)
         hp_out_of_memory();
     put_header(&w, e);
@@ -164,6 +238,7 @@ static void write_pprof(const struct hp_exporting *e) {
     free(w.pending.at);
     free(w.message.at);
     free(w.inner.at);
+    free(w.kinds);
 }
 
 const struct hp_exporter hp_pprof_exporter = {"pprof", write_pprof, .needs_stacks = true,

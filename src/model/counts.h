@@ -3,7 +3,7 @@
  *
  * Requests nest, as when a test calls a route, so a label is a path: a line "KIND NAME\n" for each
  * request, outermost first. The empty path is for what happened outside any request. In the stacks,
- * the same names are the outermost frames, of kind HP_LABEL. */
+ * the same names are the outermost frames after any groups, of kind HP_LABEL. */
 #ifndef HP_MODEL_COUNTS_H
 #define HP_MODEL_COUNTS_H
 
@@ -15,7 +15,7 @@
 
 struct hp_label {
     uint32_t path;
-    double count, lasted_ns; /* of the innermost request, each time that it has ended */
+    double count, lasted_ns; /* of the innermost request, each time that it has ended; or NAN */
 };
 
 struct hp_calls_key {

@@ -14,6 +14,9 @@
 /* The only frame of a sample that has none, where a format needs one. */
 #define HP_MARK_NO_STACK "[no stack]"
 
+/* Stands for frames that were lost. */
+#define HP_MARK_GAP "[lost frames]"
+
 /* Follows the name of a function whose weights come from another profile. */
 #define HP_MARK_SCALED " [scaled]"
 

@@ -1,5 +1,6 @@
 #include "model/profile.h"
 
+#include "model/marks.h"
 static const char *own(struct hp_profile *p, const char *text) {
     return text ? hp_string(p, hp_add_string(p, hp_str(text))).at : NULL;
 }
@@ -71,7 +72,7 @@ hp_frame_id hp_add_label(struct hp_profile *p, struct hp_str name) {
 }
 
 hp_frame_id hp_add_gap(struct hp_profile *p) {
-    return add_marker(p, hp_str("[lost frames]"), HP_GAP);
+    return add_marker(p, hp_str(HP_MARK_GAP), HP_GAP);
 }
 
 hp_node_id hp_add_node(struct hp_profile *p, hp_node_id parent, hp_frame_id frame) {

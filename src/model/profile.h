@@ -121,7 +121,7 @@ enum hp_trait {
     HP_ESTIMATED = 4,      /* the weights were worked out from edges, not recorded */
     HP_THREADS_MIXED = 8,  /* several threads fed one stack, so inclusive times are unsure */
     HP_HAS_COUNTS = 256,   /* from hotpickle's sampler, so what `counts` lacks did not happen */
-    HP_DEPTH_CAPPED = 512, /* many stacks end at perf's limit on their depth */
+    HP_DEPTH_CAPPED = 512, /* stacks end at perf's or Datadog's limit on their depth */
 };
 
 struct hp_family;

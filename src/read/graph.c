@@ -186,8 +186,8 @@ static struct hp_calls_key take_key(struct parser *r) {
 
 static void read_label(struct parser *r) {
     struct hp_label *label = hp_counts_label(&r->p->counts, take_path(r));
-    label->count += take_known(r);
-    label->lasted_ns += take_known(r);
+    label->count += take_number(r);
+    label->lasted_ns += take_number(r);
 }
 
 static void read_calls(struct parser *r) {

@@ -82,6 +82,7 @@ static bool load_file(const struct loading *all, const char *path, struct hp_loa
         .source = hp_open_input(path, &options->limits, &is_store, err),
         .store = &options->store,
         .limits = &options->limits,
+        .commands = options->commands,
         .jobs = all->jobs_per_file,
         .only_python = options->loader == HP_LOADER_PYTHON,
     };

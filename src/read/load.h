@@ -14,6 +14,7 @@ struct hp_load_options {
     bool skip_bad;
     struct hp_limits limits;
     struct hp_store_options store;
+    hp_names commands; /* borrowed: the patterns of --comm */
 };
 
 /* The profiles are left unfinished. The result is the same for any number of jobs. */

@@ -12,6 +12,7 @@ struct hp_reading {
     struct hp_loaded *loaded; /* receives profiles and warnings */
     const struct hp_limits *limits;
     const struct hp_store_options *store;
+    hp_names commands;  /* what --comm will select; a reader may leave out other groups */
     unsigned jobs;      /* threads that this reader may use */
     bool prefer_python; /* use the interpreter where there is a choice */
     bool only_python;   /* and fail where it cannot do the work */

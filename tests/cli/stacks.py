@@ -16,7 +16,8 @@ def parse_folded(text):
 
 
 def stacks_in(text):
-    return parse_folded(run("export", "--to", "folded", "-o", "-", "-", input=text.encode()).stdout)
+    data = text.encode() if isinstance(text, str) else text
+    return parse_folded(run("export", "--to", "folded", "-o", "-", "-", input=data).stdout)
 
 
 def refusal(data, *arguments):

@@ -178,7 +178,8 @@ bool hp_keep_requests(struct hp_loaded *loaded, const hp_names *patterns, bool m
     size_t labelled = 0, matched = 0;
     HP_EACH (p, loaded->profiles) {
         bool has_labels = (*p)->counts.labels.len > 0;
-        if ((*p)->traits & HP_HAS_COUNTS && hp_evidence(*p)->has_stacks)
+        if (((*p)->traits & HP_HAS_COUNTS || (has_labels && patterns->len)) &&
+            hp_evidence(*p)->has_stacks)
             narrow(p, has_labels ? patterns : &(hp_names){0});
         labelled += has_labels;
         matched += (*p)->counts.labels.len > 0;

@@ -129,6 +129,15 @@ static void weigh_requests(struct finder *f, const bool *covered) {
     free_origins(&origins);
 }
 
+/* Of a request that was not counted, a filter can leave nothing to say. */
+static void drop_unseen(hp_requests *requests) {
+    size_t kept = 0;
+    HP_EACH (r, *requests)
+        if (!isnan(r->count) || r->weight > 0 || r->sites.len || r->categories.len)
+            requests->at[kept++] = *r;
+    requests->len = kept;
+}
+
 static int by_part(const void *left, const void *right) {
     const struct hp_request_part *a = left, *b = right;
     int order = HP_ORDER(b->weight, a->weight);
@@ -152,6 +161,7 @@ hp_requests hp_find_requests(const struct hp_profile *p, const struct hp_context
     for (size_t i = 0; i < category_count; i++)
         weigh_category(&f, &categories[i], covered);
     weigh_requests(&f, covered);
+    drop_unseen(&f.requests);
     HP_EACH (r, f.requests) {
         HP_SORT(r->categories, by_part);
         hp_sort_sites(&r->sites);

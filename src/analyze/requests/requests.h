@@ -17,7 +17,7 @@ struct hp_request_part {
 struct hp_request {
     struct hp_str name;
     enum hp_request_kind kind;
-    double count;     /* exact: how many ended */
+    double count;     /* exact: how many ended; NAN if the input only labels its samples */
     hp_weight lasted; /* exact: the time of those, awaits included */
     hp_weight weight; /* sampled */
     hp_weight inner;  /* the part of that in requests inside this one */

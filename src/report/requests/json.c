@@ -33,7 +33,8 @@ static void write_request(struct hp_json *j, const struct hp_view *view, const s
     hp_json_number(j, "value", hp_value(p, hp_request_time(r)));
     hp_json_number(j, "share", hp_share(p, r->weight));
     for (enum hp_tally tally = HP_QUERIES; tally < HP_TALLY_COUNT; tally++)
-        hp_json_number(j, hp_tally_name(tally), hp_tally_of(&r->sites, tally));
+        hp_json_number(j, hp_tally_name(tally),
+                       isnan(r->count) ? NAN : hp_tally_of(&r->sites, tally));
     hp_json_array(j, "categories");
     HP_EACH (part, r->categories) {
         hp_json_object(j, NULL);

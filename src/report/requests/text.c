@@ -100,6 +100,19 @@ static void write_sentence(const struct hp_view *view, const struct hp_profile *
                      why.at);
 }
 
+static void write_shares(const struct hp_view *view, const struct hp_diagnosis *d) {
+    struct hp_table table = hp_table_new(view, "rn");
+    hp_cells(&table, "share", "request", NULL);
+    size_t shown = hp_rows_shown(view, d->requests.len, TABLE_ROWS);
+    for (const struct hp_request *r = d->requests.at; r < d->requests.at + shown; r++)
+        hp_cells(&table, hp_percent(hp_share(d->profile, r->weight)).at, hp_fit(r->name, 200).at,
+                 NULL);
+    if (shown < d->requests.len)
+        hp_cells(&table, "",
+                 hp_phrase("and %s more", hp_count((double)(d->requests.len - shown)).at).at, NULL);
+    hp_table_end(&table);
+}
+
 static void write_table(const struct hp_view *view, const struct hp_diagnosis *d) {
     const struct hp_profile *p = d->profile;
     bool queries = false;
@@ -133,7 +146,7 @@ void hp_write_requests(const struct hp_view *view, const struct hp_diagnosis *d)
             (!said || hp_share(p, r->weight) >= LARGE_SHARE))
             write_sentence(view, p, r, !said++);
     hp_blank_line(view);
-    write_table(view, d);
+    (p->traits & HP_HAS_COUNTS ? write_table : write_shares)(view, d);
     if (p->start_up > 0)
         hp_paragraph(view, HP_FAINT, "Start-up took %s and is left out; --request %s shows it.",
                      hp_amount(p, p->start_up).at, HP_START_UP_LABEL);

@@ -30,6 +30,17 @@ profiler.start()
 shop.serve(1000, 60)
 profiler.stop()
 """
+DATADOG_ROUTES = """
+from ddtrace.profiling import Profiler
+from ddtrace.trace import tracer
+import shop
+profiler = Profiler()
+profiler.start()
+for route in ["GET /cart", "GET /prices"] * 20:
+    with tracer.trace("request", resource=route, span_type="web"):
+        shop.serve(50, 100 if route == "GET /cart" else 0)
+profiler.stop()
+"""
 PYROSCOPE = """
 import os, pyroscope, shop
 pyroscope.configure(application_name="shop", server_address=os.environ["SERVER"])
@@ -60,6 +71,8 @@ COMMANDS = {
     "line_profiler.lprof": "kernprof -l -p shop.py -o $OUT shop.py 20 60",
     "line_profiler.txt": "python -m line_profiler line_profiler.lprof > $OUT",
     "datadog.pprof": 'python -c "$DATADOG" && zstd -dc dd.*.pprof > $OUT',
+    "datadog-routes.pprof": 'rm -f dd.*; DD_PROFILING_MEMORY_ENABLED=0 python -c "$DATADOG_ROUTES" '
+    "&& zstd -dc dd.*.pprof > $OUT",
     "pyroscope.pprof": 'python -c "$PYROSCOPE"',
 }
 
@@ -154,6 +167,7 @@ def main(names):
         **os.environ,
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "DATADOG": DATADOG,
+        "DATADOG_ROUTES": DATADOG_ROUTES,
         "PYROSCOPE": PYROSCOPE,
         "SERVER": address,
         "DD_PROFILING_OUTPUT_PPROF": "dd",

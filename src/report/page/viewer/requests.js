@@ -63,7 +63,7 @@ function requestCell(request) {
   const site = request.sites.find(({ operation }) => operation === "query");
   const queries =
     site &&
-    request.count > 0 &&
+    request.count &&
     site.calls >= 2 * request.count &&
     `${tallyAmount("queries", site.calls / request.count)} queries from ${siteTitle(site)}`;
   return [el("div", "name", request.name), el("small", "note", phrase(DOT, ...parts, queries))];
@@ -71,10 +71,10 @@ function requestCell(request) {
 
 /** @param {Profile} profile */
 function requestSection({ requests = [], start_up: startUp = 0 }) {
-  const tallies = TALLIES.filter(([tally]) => requests.some((request) => request[tally] > 0));
+  const tallies = TALLIES.filter(([tally]) => requests.some((request) => request[tally]));
   const rows = requests.map((request) => {
-    /** @param {number} value */
-    const each = (value) => (request.count ? value / request.count : null);
+    /** @param {Maybe} value */
+    const each = (value) => (request.count && value !== null ? value / request.count : null);
     return [
       requestCell(request),
       percent(request.share),
@@ -86,7 +86,10 @@ function requestSection({ requests = [], start_up: startUp = 0 }) {
   const heads = ["Request", "Share", "Time each", "Count"];
   const note = phrase(
     " ",
-    "Shares are sampled; counts and times are exact. `--request NAME` narrows the report to one.",
+    requests.every((request) => request.count === null)
+      ? "Shares are sampled; this input does not count its requests."
+      : "Shares are sampled; counts and times are exact.",
+    "`--request NAME` narrows the report to one.",
     startUp > 0 && `Start-up took ${duration(startUp)} and is left out.`,
   );
   return (

@@ -224,9 +224,9 @@ interface CountedSite {
 }
 
 /** The DOM has a Request already. */
-interface Request_ extends Record<"queries" | "copies" | "bytes", number> {
+interface Request_ extends Record<"queries" | "copies" | "bytes", Maybe> {
   name: string;
-  count: number;
+  count: Maybe;
   value: number;
   share: number;
   categories: { name: string; share: number }[];

@@ -1,8 +1,11 @@
 /* Walks the fields of a Protocol Buffers message. */
-#ifndef HP_READ_PROTOBUF_H
-#define HP_READ_PROTOBUF_H
+#ifndef HP_READ_PPROF_PROTOBUF_H
+#define HP_READ_PPROF_PROTOBUF_H
 
 #include "base/cursor.h"
+#include "base/memory.h"
+
+typedef HP_VEC(uint64_t) hp_integers;
 
 struct hp_field {
     uint64_t number;
@@ -51,6 +54,21 @@ static inline uint64_t hp_integer_field(struct hp_str message, uint64_t number) 
         if (f.number == number)
             return f.value;
     return 0;
+}
+
+static inline void hp_take_integers(struct hp_str packed, hp_integers *list) {
+    struct hp_cursor c = hp_cursor(packed);
+    for (uint64_t value; hp_take_varint(&c, &value);)
+        HP_PUSH(*list, value);
+}
+
+/* Sets `list` to the message's repeated field of that number, packed or not. */
+static inline void hp_repeated_field(struct hp_str message, uint64_t number, hp_integers *list) {
+    struct hp_cursor c = hp_cursor(message);
+    list->len = 0;
+    for (struct hp_field f; hp_next_field(&c, &f);)
+        if (f.number == number)
+            hp_take_integers(f.bytes, list);
 }
 
 #endif
