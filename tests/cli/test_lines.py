@@ -5,17 +5,13 @@ import json
 import re
 
 import pytest
-from command import ROOT, named, profile, run, run_json, warning_ids
+from command import named, profile, run, run_json, warning_ids
+from producers import FILES, read
 from stacks import refusal
 
-FILES = ROOT / "tests" / "data" / "producers"
 TEXT = (FILES / "line_profiler.txt").read_text()
 ONE_TABLE = TEXT[: TEXT.index("Total time", 30)]
 SCALENE = json.loads(gzip.decompress((FILES / "scalene.json.gz").read_bytes()))
-
-
-def read(text, *arguments):
-    return profile("-", *arguments, input=text.encode())
 
 
 def by_line(result):
@@ -63,6 +59,29 @@ def test_a_paste_without_its_headings():
     rows_only = read(ONE_TABLE[ONE_TABLE.index("Line #") :])
     assert rows_only["unit"] == "count"
     assert rows_only["categories"][0]["share"] == pytest.approx(whole["categories"][0]["share"])
+
+
+def test_rich_can_wrap_the_percentages_away_from_their_source():
+    result = read(
+        "Timer unit: 1e-06 s\nTotal time: 0.5 s\nFile: a.py\nFunction: f at line 8\n"
+        "Line #      Hits         Time  Per Hit   % Time  Line Contents\n"
+        "     8                                   def f(n):\n"
+        "     9        20     400000.0  20000.0       work(n)\n"
+        "80.0                                         n = copy.deepcopy(n)\n"
+        "    10        20     100000.0   5000.0\n"
+        "20.0\n"
+    )
+    assert by_line(result) == {9: 0.4, 10: 0.1}
+    assert named(result["categories"], "deepcopy")["value"] == 0.1
+
+
+def test_the_percentages_are_read_where_the_unit_is_too_coarse():
+    result = read(
+        "Timer unit: 1 s\nTotal time: 0.08 s\nFile: a.py\nFunction: f at line 1\n"
+        "Line #  Hits  Time  Per Hit  % Time  Line Contents\n"
+        "2  20  0.1  0.0  75.0  a()\n3  20  0.0  0.0  25.0  b()\n"
+    )
+    assert by_line(result) == {2: 0.06, 3: 0.02}
 
 
 def test_a_cut_table_keeps_its_percentages_and_numbers_in_source_are_no_row():

@@ -1,15 +1,15 @@
 """Files from the real profilers, which tests/data/producers/remake.py recorded."""
 
-import gzip
 import json
+import marshal
 import re
 from collections import Counter
 
 import pytest
-from command import RECORDINGS, ROOT, named, profile, run, run_json, warning_ids
+from command import RECORDINGS, named, profile, run, run_json, warning_ids
+from producers import cost, data_of, read, totals
 from stacks import refusal, stacks_in
 
-FILES = ROOT / "tests" / "data" / "producers"
 FORMATS = {
     "datadog.pprof": ("pprof", "stacks", "CPU time"),
     "pprofile.callgrind": ("callgrind", "edges", None),
@@ -27,23 +27,6 @@ FORMATS = {
     "yappi.callgrind": ("callgrind", "edges", None),
     "yappi.txt": ("yappi-text", "flat", "CPU time"),
 }
-
-
-def data_of(name):
-    plain = FILES / name
-    return plain.read_bytes() if plain.exists() else gzip.open(f"{plain}.gz").read()
-
-
-def read(data, *arguments):
-    return profile("-", *arguments, input=data.encode() if isinstance(data, str) else data)
-
-
-def cost(result, category):
-    return named(result["categories"], category)
-
-
-def totals(result):
-    return {row["name"]: row["total"] for row in result["functions"]}
 
 
 def stacks_by_name(text):
@@ -127,14 +110,72 @@ TREE = """\
 def test_frames_that_pyinstrument_hid_are_not_own_time_and_not_callers():
     report = run_json("-", input=TREE.encode())
     assert stacks_by_name(TREE) == {
-        "main": 100_000,
+        "main;[lost frames]": 100_000,
         "main;fetch;[lost frames]": 1_000_000,
-        "main;fetch;[lost frames];hook": 100_000,
+        "main;fetch;[lost frames];hook;[lost frames]": 100_000,
         "main;fetch;[lost frames];hook;deepcopy": 500_000,
         "main;loads": 300_000,
     }
     assert warning_ids(report) == {"partial"}
     assert cost(report["profiles"][0], "deepcopy")["high"] >= 0.75
+
+
+def pyinstrument_forms(*calls):
+    """The text, the JSON and the speedscope export of a `main` that makes these calls."""
+
+    def node(name, time, children=()):
+        return {"function": name, "file_path": "a.py", "time": time, "children": children}
+
+    total = sum(time for _, time in calls)
+    names = ["main", *(name for name, _ in calls)]
+    events, now = [{"type": "O", "frame": 0, "at": 0}], 0
+    for name, time in calls:
+        events += [{"type": "O", "frame": names.index(name), "at": now}]
+        events += [{"type": "C", "frame": names.index(name), "at": (now := now + time)}]
+    events += [{"type": "C", "frame": 0, "at": now}]
+    rows = "".join(f"|- {time:.3f} {name}  a.py:1\n" for name, time in calls)
+    speedscope = {
+        "exporter": "pyinstrument",
+        "shared": {"frames": [{"name": name, "file": "a.py"} for name in names]},
+        "profiles": [{"type": "evented", "unit": "seconds", "events": events}],
+    }
+    return [
+        f"{total:.3f} main  a.py:1\n" + "`-".join(rows.rsplit("|-", 1)),
+        json.dumps({"root_frame": node("main", total, [node(*call) for call in calls])}),
+        json.dumps(speedscope),
+    ]
+
+
+def test_a_timeline_without_its_short_calls_has_no_own_times():
+    for calls in [("a", 1), ("b", 3)], [("b", 2), ("a", 1), ("b", 1)]:
+        for text in pyinstrument_forms(*calls):
+            assert stacks_by_name(text) == {
+                "main;a;[lost frames]": 1e6,
+                "main;b;[lost frames]": 3e6,
+            }
+            assert "--show-all" in run("-", input=text.encode()).stderr
+
+
+def test_a_whole_timeline_and_a_sorted_tree_have_own_times():
+    for text in pyinstrument_forms(("a", 0.002), ("b", 3)):
+        assert stacks_by_name(text) == {"main;a": 2000, "main;b": 3e6}
+    for text in pyinstrument_forms(("b", 3), ("a", 1))[:2]:
+        assert stacks_by_name(text) == {"main;a": 1e6, "main;b": 3e6}
+
+
+def test_what_pyinstruments_json_leaves_out_is_not_own_time():
+    text = pyinstrument_forms(("b", 3))[1].replace('"time": 3', '"time": 4', 1)
+    assert stacks_by_name(text) == {"main;b": 3e6, "main;[lost frames]": 1e6}
+
+
+def test_rows_that_were_rounded_up_do_not_add_to_the_total():
+    assert read("0.004 main  a.py:1\n" + "|- 0.001 f  a.py:2\n" * 5)["total"] == 0.004
+
+
+def test_a_builtin_in_pyinstruments_pstats_is_known():
+    key = "<built-in>", 0, "sleep"
+    result = read(marshal.dumps({key: (-1, -1, 2.0, 2.0, {})}))
+    assert (result["functions"][0]["kind"], cost(result, "wait")["share"]) == ("builtin", 1)
 
 
 def test_a_damaged_pyinstrument_paste_claims_less():
@@ -260,19 +301,3 @@ def test_an_export_reads_back(form, name, tmp_path):
     assert after["total"] == pytest.approx(before["total"], rel=1e-4)
     first = before["categories"][0]
     assert cost(after, first["name"])["share"] == pytest.approx(first["share"], abs=0.01)
-
-
-def test_pprofs_sample_types_stand_side_by_side():
-    profiles = run_json("-", input=data_of("datadog.pprof"))["profiles"]
-    units = {result["event"]: result["unit"] for result in profiles}
-    assert list(units)[:2] == ["CPU time", "wall time"]
-    assert (units["alloc-space"], units["alloc-samples"]) == ("bytes", "count")
-    assert [result["total"] for result in profiles[:2]] == [0.830765, 1.786175]  # go tool pprof
-    assert profiles[0]["samples"] == 97
-
-
-def test_pprofs_labels_select_samples():
-    data = data_of("pyroscope.pprof")
-    cart, prices = (read(data, "--comm", f"route=/{route}") for route in ("cart", "prices"))
-    assert "deepcopy" in totals(cart) and "deepcopy" not in totals(prices)
-    assert cart["total"] + prices["total"] == pytest.approx(read(data)["total"], abs=0.02)

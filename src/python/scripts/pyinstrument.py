@@ -13,6 +13,8 @@ from hotpickle_stack_tree import ROOT, Tree
 DATA_IN_PAGE = re.compile(r"(?:const sessionData|window\.profileSession) = (?=\{)")
 # Times are written with six decimals, so children can outweigh their parent by this much each.
 ROUNDING = 1e-6
+# Unless told to show all, pyinstrument leaves out calls under this share of the run.
+SMALLEST_SHARE = 0.01
 
 Place = tuple[str, str, int, int]  # a function, its file, its first line and the executing one
 
@@ -49,6 +51,9 @@ class Node:
         attributes = members.get("attributes", {}).items()
         self.lines = [(line_in(name), seconds) for name, seconds in attributes if line_in(name)]
 
+    def can_call(self) -> bool:
+        return not self.place[0].startswith("[") and self.place[1] != "<built-in>"
+
     def lines_of_children(self) -> list[int]:
         """The page gives each line's time, but not the line of a call. Calls of a function that
         take just as long as one line were made there."""
@@ -63,6 +68,18 @@ class Node:
             lines = [line for line, seconds in self.lines if abs(seconds - total) <= slack]
             found[place] = lines[0] if len(lines) == 1 else 0
         return [found[child.place] for child in self.children]
+
+
+def is_cut_timeline(nodes: list[Node]) -> bool:
+    """A timeline does not add up the calls of one function, so any amount of them can be left out.
+    It has no mark, but otherwise calls are merged and sorted."""
+    if min(node.seconds for node in nodes) + ROUNDING < nodes[0].seconds * SMALLEST_SHARE:
+        return False
+    return any(
+        len({child.place for child in node.children}) < len(node.children)
+        or any(a.seconds < b.seconds for a, b in zip(node.children, node.children[1:]))
+        for node in nodes
+    )
 
 
 def is_launcher(place: Place) -> bool:
@@ -104,7 +121,7 @@ class Session:
             self.stream.fail("a time is negative, or a frame's children take longer than it does")
         self.tree.weights[stack] += seconds
 
-    def read_tree(self) -> None:
+    def read_tree(self, may_be_cut: bool) -> None:
         if self.stream.peek() == "n":
             self.stream.value()
             return
@@ -114,19 +131,25 @@ class Session:
         ordered = [nodes[number] for number in range(len(nodes))]
         for node in ordered[1:]:
             nodes[node.parent].children.append(node)
+        leaves_are_cut = may_be_cut and is_cut_timeline(ordered)
         for node in ordered:
             for child, line in zip(node.children, node.lines_of_children()):
                 child.caller = self.push(node.caller, (*node.place[:3], line))
             own = node.seconds - sum(child.seconds for child in node.children)
-            if abs(own) > ROUNDING * (len(node.children) + 1):
-                self.add(self.push(node.caller, node.place), own)
+            if abs(own) <= ROUNDING * (len(node.children) + 1):
+                continue
+            stack = self.push(node.caller, node.place)
+            # Own time beside other calls is a child, `[self]`; what remains was left out.
+            if may_be_cut and node.can_call() and (node.children or leaves_are_cut):
+                stack = self.tree.push(stack, self.tree.frame("gap", ""))
+            self.add(stack, own)
 
     def read(self) -> None:
         stream = self.stream
         readers = {
             "frame_records": lambda: stream.each("[]", self.read_record),
-            "root_frame": self.read_tree,
-            "frame_tree": self.read_tree,
+            "root_frame": lambda: self.read_tree(may_be_cut=True),
+            "frame_tree": lambda: self.read_tree(may_be_cut=False),
             "session": lambda: stream.members({}, self.fields),
         }
         with stream.expecting("a frame lacks its name or its time"):

@@ -65,6 +65,16 @@ class Profile:
         if self.kinds if kind == "sampled" else self.samples:
             s.fail(f"a profile's data does not fit its `type`, {kind!r}")
 
+    def lacks_short_calls(self) -> bool:
+        """Unless told to show all, pyinstrument leaves out each call under 1% of the run."""
+        starts: list[float] = []
+        for kind, time in zip(self.kinds, self.times):
+            if kind == ord("O"):
+                starts.append(time)
+            elif starts and time - starts.pop() < (self.times[-1] - self.times[0]) * 0.0099:
+                return False
+        return bool(self.times)
+
     def add_to(self, out: Records, among_others: bool) -> None:
         unit = self.fields.get("unit") or "none"
         if unit == "none" and self.samples:
@@ -116,5 +126,7 @@ def load(out: Records, read: Callable[[], bytes], longest_value: int) -> None:
     # pyinstrument gives the line of a function's definition, and samplers the executing line.
     if fields.get("exporter") == "pyinstrument":
         out.add("definition-lines")
+        if all(profile.lacks_short_calls() for profile in profiles):
+            out.add("short-calls-missing")
     for profile in profiles:
         profile.add_to(out, among_others=len(profiles) > 1)

@@ -26,7 +26,8 @@ class Tree:
         self, kind: str, name: object, file: object = "", defined: object = 0, executing: object = 0
     ) -> int:
         """A `function` has a file and, if known, two lines. Otherwise the name is a sampler's
-        `label`, or that of a `builtin`, or of a `group` such as a thread."""
+        `label`, or that of a `builtin`, or of a `group` such as a thread. A `gap` stands
+        for frames that the profiler left out."""
         if not (isinstance(name, str) and isinstance(file, str)):
             raise TypeError
         key = kind, name, file, known_line(defined), known_line(executing)

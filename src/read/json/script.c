@@ -56,6 +56,10 @@ static hp_frame_id take_frame(struct hp_profile *p, struct hp_reply *r) {
     uint32_t defined = (uint32_t)hp_reply_number(r), executing = (uint32_t)hp_reply_number(r);
     if (hp_str_is(kind, "group"))
         return hp_add_group(p, name);
+    if (hp_str_is(kind, "gap")) {
+        p->traits |= HP_PARTIAL;
+        return hp_add_gap(p);
+    }
     if (hp_str_is(kind, "label"))
         return hp_label_frame(p, name);
     if (hp_str_is(kind, "builtin"))

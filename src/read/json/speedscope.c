@@ -27,6 +27,7 @@ struct reader {
     struct hp_interner strings;
     HP_VEC(struct frame) frames;
     bool definition_lines;
+    bool short_calls_missing;
 
     /* The profile being read. */
     size_t number;
@@ -147,6 +148,17 @@ static bool take_samples(struct reader *r, struct hp_reply *record, struct hp_er
     return true;
 }
 
+/* Where the time until the next event goes. */
+static hp_node_id running(const struct reader *r) {
+    struct hp_profile *p = r->profile;
+    hp_frame_id frame = r->open.len ? r->frames.at[r->open.at[r->open.len - 1].index].id : HP_NONE;
+    if (!r->short_calls_missing || frame == HP_NONE ||
+        hp_kind_of(p, p->frames.at[frame].function) != HP_PYTHON)
+        return top(r);
+    p->traits |= HP_PARTIAL;
+    return hp_add_node(p, top(r), hp_add_gap(p));
+}
+
 static bool take_event(struct reader *r, char kind, double index, double time,
                        struct hp_error *err) {
     if (!r->events++)
@@ -156,7 +168,8 @@ static bool take_event(struct reader *r, char kind, double index, double time,
         return hp_fail(err, "its time, %g, is before that of the event before", time);
     if (!hp_check_weight(now, err) || !check_index(r, index, err))
         return false;
-    hp_add_sample(r->profile, top(r), now - r->now);
+    if (now > r->now)
+        hp_add_sample(r->profile, running(r), now - r->now);
     r->now = now;
     if (kind == 'O')
         return push(r, (uint32_t)index, err);
@@ -187,6 +200,8 @@ static bool take_record(void *context, struct hp_reply *record, struct hp_error 
         take_frame(r, record);
     else if (hp_reply_is(record, "definition-lines"))
         r->definition_lines = true;
+    else if (hp_reply_is(record, "short-calls-missing"))
+        r->short_calls_missing = true;
     else if (hp_reply_is(record, "profile"))
         start_profile(r, record);
     else if (hp_reply_is(record, "stacks"))

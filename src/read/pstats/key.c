@@ -16,7 +16,7 @@ static hp_string_id add_label(struct hp_profile *p, struct hp_str label) {
 hp_function_id hp_pstats_function(struct hp_profile *p, struct hp_str file, uint32_t line,
                                   struct hp_str name) {
     struct hp_function_key key = {.kind = HP_BUILTIN};
-    if (!file.len || hp_str_is(file, "~")) {
+    if (!file.len || hp_glob("~|<built-in>", file)) {
         key.name = add_label(p, name);
     } else {
         key.name = hp_add_string(p, name);

@@ -149,19 +149,60 @@ static hp_frame_id frame_of(struct hp_profile *p, const struct row *row) {
     return hp_defined_frame(p, name, hp_str_head(file, (size_t)colon), (uint32_t)line);
 }
 
+/* A timeline does not add up the calls of one function, and each under 1% is left out. It has no
+ * mark, but otherwise calls are merged and sorted. */
+static bool is_cut_timeline(const struct text *t) {
+    uint32_t *latest_child = hp_new_ids(t->rows.len);
+    struct hp_interner calls = {0}; /* by address, since equal texts of rows are one copy */
+    bool in_order = true, has_short_call = false;
+    hp_weight whole = t->rows.at[0].total;
+    HP_EACH (row, t->rows) {
+        whole = row->parent == HP_NONE ? row->total : whole;
+        has_short_call = has_short_call || row->total + row->rounding < whole / 100;
+        if (row->parent == HP_NONE || t->rows.at[row->parent].hides)
+            continue;
+        uint32_t *elder = &latest_child[row->parent];
+        uintptr_t call[] = {row->parent, (uintptr_t)row->name.at, (uintptr_t)row->place.at};
+        size_t known = calls.strings.len;
+        if (hp_intern(&calls, (struct hp_str){(char *)call, sizeof call}) < known ||
+            (*elder != HP_NONE && t->rows.at[*elder].total < row->total))
+            in_order = false;
+        *elder = (uint32_t)(row - t->rows.at);
+    }
+    hp_interner_free(&calls);
+    free(latest_child);
+    return !in_order && !has_short_call;
+}
+
+/* Own time beside other calls is a row, `[self]`, so what remains beyond rounding was left out. */
+static bool lacks_calls(const struct row *row, bool cut_timeline) {
+    if (row->own == row->total)
+        return cut_timeline && !hp_str_starts(row->name, "[") &&
+               !hp_str_starts(row->place, "<built-in>");
+    return row->own > row->slack;
+}
+
 static void add_tree(struct hp_profile *p, const struct text *t) {
     hp_node_id *beneath = HP_NEW(hp_node_id, t->rows.len);
+    double *shrink =
+        HP_NEW(double, t->rows.len); /* rounded up, callees can outweigh their caller */
+    bool cut_timeline = is_cut_timeline(t);
     for (size_t i = 0; i < t->rows.len; i++) {
         const struct row *row = &t->rows.at[i];
         hp_frame_id frame = frame_of(p, row);
         hp_node_id node = row->parent == HP_NONE ? HP_ROOT : beneath[row->parent];
         node = frame == HP_NONE ? node : hp_add_node(p, node, frame);
-        bool unseen = row->hides || (row->incomplete && frame != HP_NONE);
+        bool unseen =
+            row->hides || ((row->incomplete || lacks_calls(row, cut_timeline)) && frame != HP_NONE);
         hp_node_id rest = unseen ? hp_add_node(p, node, hp_add_gap(p)) : node;
         p->traits |= unseen ? HP_PARTIAL : 0;
         beneath[i] = row->hides ? rest : node;
-        hp_add_sample(p, rest, fmax(row->own, 0));
+        double factor = row->parent == HP_NONE ? 1 : shrink[row->parent];
+        shrink[i] = row->own < 0 ? factor * row->total / (row->total - row->own) : factor;
+        hp_weight own = fmax(row->own, 0) * factor;
+        hp_add_sample(p, rest, row->in_percent ? own : rint(own));
     }
+    free(shrink);
     free(beneath);
 }
 
