@@ -19,12 +19,14 @@ enum {
     LONGEST_NS = 250 * MS,
     ENOUGH_SAMPLES = 5000, /* after so many, ticks grow further apart, up to RELAXED_NS */
     REST_PER_WORK = 70,    /* keeps the thread under 1.5% of a CPU: tests/bench/bench_record.py */
+    FEW_SAMPLES = 1000,    /* until there are so many, it may take 2.5% */
+    EARLY_REST_PER_WORK = 40,
     SAVE_EVERY_NS = 1000 * MS,
-    SAVE_PATIENCE_NS = 500 * MS,
+    PATIENCE_NS = 2000 * MS,
     STACK_BYTES = 256 * 1024,
 };
 
-enum order { SAMPLE, SAVE, STOP };
+enum order { SAMPLE, SAVE, STOP, STOPPED };
 
 static struct {
     pid_t process; /* a child that C code forked has this state, but no thread */
@@ -33,7 +35,8 @@ static struct {
     bool running;
     int pauses, descriptor;
     _Atomic int order;
-    int64_t began_ns, saved_ns, cost_ns;
+    int64_t began_ns, saved_ns, ticks;
+    int64_t cost_ns, late_ns; /* of a tick, on average */
     uint64_t random;
 } ticker;
 
@@ -49,11 +52,15 @@ static int64_t own_cpu_ns(void) {
 }
 
 /* The cost is averaged, so that the gap says nothing about what the program is doing now, and the
- * gap is random, so that it cannot keep step with a loop. */
+ * gap is random, so that it cannot keep step with a loop. On a busy machine a tick finds the caches
+ * cold and costs several times as much; but it also comes late, and that is rest too. */
 static int64_t next_gap_ns(int64_t now_ns) {
     int64_t gap = (now_ns - ticker.began_ns) / ENOUGH_SAMPLES;
+    int64_t rest =
+        ticker.cost_ns * (ticker.ticks < FEW_SAMPLES ? EARLY_REST_PER_WORK : REST_PER_WORK);
+    rest -= ticker.late_ns < rest / 2 ? ticker.late_ns : rest / 2;
     gap = gap < SHORTEST_NS ? SHORTEST_NS : gap > RELAXED_NS ? RELAXED_NS : gap;
-    gap = gap < ticker.cost_ns * REST_PER_WORK ? ticker.cost_ns * REST_PER_WORK : gap;
+    gap = gap < rest ? rest : gap;
     gap = gap > LONGEST_NS ? LONGEST_NS : gap;
     ticker.random = hp_mix(ticker.random + HP_ODD_BITS, HP_ODD_BITS);
     return gap * 3 / 4 + (int64_t)(ticker.random % (uint64_t)gap) / 2;
@@ -75,7 +82,8 @@ static void *run(void *unused) {
     bool separate = hp_system_enter_sampler(ticker.descriptor);
     ticker.started = true;
     for (int64_t last_ns = hp_now_ns(), cpu_ns = own_cpu_ns();;) {
-        hp_system_sleep(next_gap_ns(last_ns));
+        int64_t gap_ns = next_gap_ns(last_ns);
+        hp_system_sleep(gap_ns);
         int order = ticker.order;
         int64_t now_ns = hp_now_ns(), before_ns = cpu_ns;
         if (order == SAMPLE)
@@ -86,10 +94,14 @@ static void *run(void *unused) {
             break;
         if (order == SAVE)
             atomic_compare_exchange_strong(&ticker.order, &order, SAMPLE);
+        if (now_ns - last_ns > gap_ns)
+            ticker.late_ns += (now_ns - last_ns - gap_ns - ticker.late_ns) / AVERAGED_TICKS;
+        ticker.ticks++;
         last_ns = now_ns;
         cpu_ns = own_cpu_ns();
         ticker.cost_ns += (cpu_ns - before_ns - ticker.cost_ns) / AVERAGED_TICKS;
     }
+    ticker.order = STOPPED;
     hp_threads_close_files();
     hp_system_leave_sampler();
     return unused;
@@ -134,19 +146,20 @@ void hp_ticker_pause(void) {
     pthread_join(ticker.thread, NULL);
     ticker.running = false;
     /* The kernel counts a thread for a moment longer, and os.fork warns if it finds one. */
-    for (int64_t end_ns = hp_now_ns() + SAVE_PATIENCE_NS;
+    for (int64_t end_ns = hp_now_ns() + PATIENCE_NS;
          hp_system_sampler_lingers() && hp_now_ns() < end_ns;)
         sched_yield();
 }
 
-/* The interrupted thread may hold a lock that saving needs, so the wait has an end. */
+/* The thread may be saving already, for a program that was ending by itself. The interrupted thread
+ * may hold a lock that saving needs, so the wait has an end. */
 void hp_ticker_save_now(void) {
     int order = SAMPLE;
     if (ticker.process != getpid() || !ticker.running)
         return;
     if (atomic_compare_exchange_strong(&ticker.order, &order, SAVE))
         hp_system_wake();
-    for (int64_t end_ns = hp_now_ns() + SAVE_PATIENCE_NS;
-         ticker.order == SAVE && hp_now_ns() < end_ns;)
+    for (int64_t end_ns = hp_now_ns() + PATIENCE_NS;
+         (ticker.order == SAVE || ticker.order == STOP) && hp_now_ns() < end_ns;)
         doze();
 }
