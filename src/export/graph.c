@@ -123,6 +123,24 @@ static void put_counts(hp_buffer *b, const struct hp_counts *c) {
     }
 }
 
+static void put_stretches(hp_buffer *b, const struct hp_counts *c) {
+    hp_put_varint(b, c->stretches.len);
+    HP_EACH (row, c->stretches) {
+        put_key(b, c, &row->key);
+        put_all(b, NULL, 0, (double[]){row->count, row->lasted_ns}, 2);
+    }
+}
+
+static unsigned version_for(const struct hp_loaded *loaded) {
+    unsigned version = 1;
+    HP_EACH (profile, loaded->profiles) {
+        if ((*profile)->counts.stretches.len)
+            return 3;
+        version = hp_counts_any(&(*profile)->counts) ? 2 : version;
+    }
+    return version;
+}
+
 static void put_profile(hp_buffer *b, struct hp_profile *p) {
     for (hp_function_id f = 0; f < p->functions.len; f++)
         hp_family_of(p, f);
@@ -145,13 +163,13 @@ static void put_profile(hp_buffer *b, struct hp_profile *p) {
 void hp_write_graph(FILE *out, struct hp_loaded *loaded) {
     hp_buffer head = {0}, body = {0};
     hp_put_varint(&body, loaded->profiles.len);
-    bool has_counts = false;
-    HP_EACH (profile, loaded->profiles)
-        has_counts = has_counts || hp_counts_any(&(*profile)->counts);
+    unsigned version = version_for(loaded);
     HP_EACH (profile, loaded->profiles) {
         put_profile(&body, *profile);
-        if (has_counts)
+        if (version > 1)
             put_counts(&body, &(*profile)->counts);
+        if (version > 2)
+            put_stretches(&body, &(*profile)->counts);
     }
     hp_put_varint(&body, loaded->warnings.len);
     HP_EACH (warning, loaded->warnings) {
@@ -159,7 +177,7 @@ void hp_write_graph(FILE *out, struct hp_loaded *loaded) {
         hp_put_counted(&body, hp_str(warning->message));
     }
     hp_buffer_add(&head, hp_str(HP_GRAPH_MAGIC));
-    hp_put_uint(&head, 4, has_counts ? HP_GRAPH_VERSION : 1);
+    hp_put_uint(&head, 4, version);
     hp_put_uint(&head, 8, body.len);
     hp_put_uint(&head, 4, crc32_z(0, (const Bytef *)body.at, body.len));
     fwrite(head.at, 1, head.len, out);

@@ -26,13 +26,16 @@ static hp_node_id caller_of(const struct hp_diagnosis *d, hp_node_id n, hp_funct
     return n;
 }
 
-static void add_lead(struct hp_search *search, hp_function_id f, const struct blocked *blocked) {
-    const struct hp_profile *p = search->diagnosis->profile;
-    hp_weight weight = blocked->weight;
+struct hp_lead hp_blocking_lead(const struct hp_profile *p, hp_function_id f, hp_weight weight) {
     /* Every other request waits as long, so it counts for more than its own share. */
     struct hp_lead lead = hp_lead_new(f, hp_cost_between(p, weight, weight, weight), HP_BLOCKS_LOOP,
                                       2 * hp_share(p, weight));
     lead.finding.kind = "blocking";
+    return lead;
+}
+
+static void add_lead(struct hp_search *search, hp_function_id f, const struct blocked *blocked) {
+    struct hp_lead lead = hp_blocking_lead(search->diagnosis->profile, f, blocked->weight);
     lead.finding.at.next = blocked->next;
     lead.call.callee = blocked->call == f ? HP_NONE : blocked->call;
     HP_PUSH(search->leads, lead);

@@ -11,7 +11,7 @@ enum hp_reason {
     HP_NEAR_CATEGORY, /* it may call the category, but that is not proven */
     HP_IN_OWN_CODE,
     HP_IN_CALLEE,
-    HP_BLOCKS_LOOP, /* it waits in a coroutine without awaiting */
+    HP_BLOCKS_LOOP, /* it waits or computes in a coroutine without awaiting */
     HP_SPREAD_OUT,  /* over many callees */
     HP_NECK,        /* in a table, its total is the smallest that covers most of the time */
 };
@@ -23,6 +23,7 @@ struct hp_lead {
     struct hp_edge call;             /* the one that tells most; its callee may be HP_NONE */
     const struct hp_category *outer; /* one that the finding's category is most of, or NULL */
     bool only_calls;                 /* the work is done further down */
+    double stretches;                /* in which it blocks the loop by computing; or 0 */
     size_t overlaps; /* the number, from 1, of an earlier finding with the same time; or 0 */
 };
 

@@ -92,7 +92,8 @@ static void find_lines(const struct hp_search *search, struct hp_lead *lead) {
     row = row || !c ? row : hp_row_of(&c->blame, finding->at.function);
     bool leads_there = row && row->cost.value >= finding->at.cost.value / 2;
     finding->at.next = leads_there ? row->next : finding->at.next;
-    finding->at.line = leads_there ? row->line : executing_line(p, &finding->at);
+    if (!lead->stretches)
+        finding->at.line = leads_there ? row->line : executing_line(p, &finding->at);
     struct hp_function_cost *rows[] = {&finding->at, &finding->your_code};
     for (size_t i = 0; search->options->find_sites && i < HP_COUNT(rows); i++)
         rows[i]->site = hp_site_new(p, rows[i]->function, rows[i]->next, rows[i]->line,
@@ -131,6 +132,7 @@ static void gather_leads(struct hp_search *search) {
         hp_leads_in_your_code(search);
         hp_leads_in_libraries(search);
         hp_leads_in_blocked_loops(search);
+        hp_leads_in_stretches(search);
     } else {
         hp_leads_in_rows(search);
     }

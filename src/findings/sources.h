@@ -15,7 +15,10 @@ struct hp_search {
 void hp_leads_in_your_code(struct hp_search *search);
 void hp_leads_in_libraries(struct hp_search *search);
 
+/* Coroutines that wait, and that compute, while their event loop cannot run. */
 void hp_leads_in_blocked_loops(struct hp_search *search);
+void hp_leads_in_stretches(struct hp_search *search);
+struct hp_lead hp_blocking_lead(const struct hp_profile *p, hp_function_id f, hp_weight weight);
 
 /* For when the user's code leads nowhere, as when an edge to the real work was lost. */
 void hp_leads_in_any_package(struct hp_search *search);

@@ -132,6 +132,25 @@ static void add_total(hp_buffer *out, const struct hp_profile *p, const struct h
                          hp_cost_in_words(p, hp_cost_seen(p, lead->call.total, 0)).at);
 }
 
+static void add_blocking(hp_buffer *out, const struct hp_profile *p, const struct hp_lead *lead) {
+    struct hp_cost cost = lead->finding.at.cost;
+    hp_buffer_printf(out, "blocks the event loop for %s", share_of_all(p, cost).at);
+    if (lead->call.callee != HP_NONE)
+        hp_buffer_printf(out, ", in %s", hp_callee_name(p, lead->call.callee).at);
+    if (!lead->stretches) {
+        hp_buffer_printf(out, ". No other task runs meanwhile: await an async form of the call, or "
+                              "pass it to `asyncio.to_thread`");
+        return;
+    }
+    struct hp_phrase times = hp_phrase("%s times", hp_count(lead->stretches).at);
+    hp_buffer_printf(out,
+                     ". It computes for about %s at a stretch, %s, and no other task runs "
+                     "meanwhile. Pass the work to `asyncio.to_thread`, or to a process pool if it "
+                     "is one long C call that keeps the GIL",
+                     hp_amount(p, cost.value / lead->stretches).at,
+                     lead->stretches == 1 ? "once" : times.at);
+}
+
 /* What the function does, to follow its name or "It". */
 static void add_predicate(hp_buffer *out, const struct hp_diagnosis *d,
                           const struct hp_lead *lead) {
@@ -150,11 +169,7 @@ static void add_predicate(hp_buffer *out, const struct hp_diagnosis *d,
         hp_buffer_printf(out, "%s", hp_callee_name(p, lead->call.callee).at);
         add_fan_out(out, p, lead);
     } else if (lead->reason == HP_BLOCKS_LOOP) {
-        hp_buffer_printf(out, "blocks the event loop for %s", share.at);
-        if (lead->call.callee != HP_NONE)
-            hp_buffer_printf(out, ", in %s", hp_callee_name(p, lead->call.callee).at);
-        hp_buffer_printf(out, ". No other task runs meanwhile: await an async form of the call, or "
-                              "pass it to `asyncio.to_thread`");
+        add_blocking(out, p, lead);
     } else if (lead->reason == HP_IN_OWN_CODE) {
         add_own_code(out, p, lead);
     } else {

@@ -5,9 +5,11 @@ void hp_counts_clear(struct hp_counts *c) {
     hp_interner_free(&c->label_index);
     hp_interner_free(&c->calls_index);
     hp_interner_free(&c->kept_index);
+    hp_interner_free(&c->stretches_index);
     free(c->labels.at);
     free(c->calls.at);
     free(c->kept.at);
+    free(c->stretches.at);
     *c = (struct hp_counts){0};
 }
 
@@ -27,6 +29,13 @@ struct hp_calls *hp_counts_calls(struct hp_counts *c, struct hp_calls_key key) {
     if (row == c->calls.len)
         HP_PUSH(c->calls, {.key = key});
     return &c->calls.at[row];
+}
+
+struct hp_stretches *hp_counts_stretches(struct hp_counts *c, struct hp_calls_key key) {
+    uint32_t row = row_for(&c->stretches_index, &key, sizeof key);
+    if (row == c->stretches.len)
+        HP_PUSH(c->stretches, {.key = key});
+    return &c->stretches.at[row];
 }
 
 static int compare_texts(const struct hp_counts *c, uint32_t a, uint32_t b) {
@@ -71,6 +80,13 @@ void hp_counts_merge(struct hp_counts *into, const struct hp_counts *from,
         sum->calls += row->calls;
         sum->bytes += row->bytes;
     }
+    HP_EACH (row, from->stretches) {
+        if (wanted && !wanted(hp_counts_text(from, row->key.path), context))
+            continue;
+        struct hp_stretches *sum = hp_counts_stretches(into, copy_key(into, from, row->key));
+        sum->count += row->count;
+        sum->lasted_ns += row->lasted_ns;
+    }
     HP_EACH (kept, from->kept)
         hp_counts_keep(into, (struct hp_kept){copy_key(into, from, kept->key), kept->bytes,
                                               copy_text(into, from, kept->saved_as)});
@@ -97,6 +113,8 @@ void hp_counts_order(struct hp_counts *c) {
         qsort_r(c->calls.at, c->calls.len, sizeof *c->calls.at, by_key, c);
     if (c->kept.len)
         qsort_r(c->kept.at, c->kept.len, sizeof *c->kept.at, by_key, c);
+    if (c->stretches.len)
+        qsort_r(c->stretches.at, c->stretches.len, sizeof *c->stretches.at, by_key, c);
 }
 
 void hp_path_add_request(hp_buffer *path, enum hp_request_kind kind, struct hp_str name) {

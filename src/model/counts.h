@@ -36,18 +36,26 @@ struct hp_kept {
     uint32_t saved_as;
 };
 
+/* Turns of an event loop in which a coroutine computed for long. The key has its line, and no
+ * operation. These figures come from samples. */
+struct hp_stretches {
+    struct hp_calls_key key;
+    double count, lasted_ns;
+};
+
 struct hp_counts {
     struct hp_interner strings;
     HP_VEC(struct hp_label) labels;
     HP_VEC(struct hp_calls) calls;
     HP_VEC(struct hp_kept) kept;
-    struct hp_interner label_index, calls_index, kept_index;
+    HP_VEC(struct hp_stretches) stretches;
+    struct hp_interner label_index, calls_index, kept_index, stretches_index;
 };
 
 void hp_counts_clear(struct hp_counts *c);
 
 static inline bool hp_counts_any(const struct hp_counts *c) {
-    return c->labels.len || c->calls.len || c->kept.len;
+    return c->labels.len || c->calls.len || c->kept.len || c->stretches.len;
 }
 
 static inline uint32_t hp_counts_add_text(struct hp_counts *c, struct hp_str text) {
@@ -62,6 +70,7 @@ static inline struct hp_str hp_counts_text(const struct hp_counts *c, uint32_t i
 /* These find their row or add it. The pointers are valid until the next is added. */
 struct hp_label *hp_counts_label(struct hp_counts *c, uint32_t path);
 struct hp_calls *hp_counts_calls(struct hp_counts *c, struct hp_calls_key key);
+struct hp_stretches *hp_counts_stretches(struct hp_counts *c, struct hp_calls_key key);
 
 /* Keeps it if it is the largest of its line. */
 void hp_counts_keep(struct hp_counts *c, struct hp_kept kept);

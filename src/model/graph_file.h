@@ -8,6 +8,7 @@
  *              total:number, samples:number, rounding:number,
  *              list(text), list(function), list(frame), list(node), list(row), list(edge),
  *              and from version 2: list(label), list(calls), list(kept)
+ *              and from version 3: list(stretches)
  *   function = name, file, module, line, kind, scaled, ambiguity
  *   frame    = function, line, step, inlined
  *   node     = distance back to the parent, frame, self:number       (the root has only `self`)
@@ -17,9 +18,10 @@
  *   label    = path:text, count:number, nanoseconds:number           (see model/counts.h)
  *   calls    = key, calls:number, bytes:number
  *   kept     = key, bytes:number, file:text
+ *   stretches = key, count:number, nanoseconds:number
  *   key      = path:text, operation:text, name:text, file:text, line
  *
- * A part that has no labels and no counts is written as version 1, for earlier releases to read.
+ * A part is written as the lowest version that holds it, for earlier releases to read.
  *
  * Bare fields are LEB128 integers: enum values, or indexes into the profile's earlier lists. A list
  * or text starts with its length. A number is twice a whole number, or one of the odd marks below.
@@ -29,7 +31,7 @@
 
 #define HP_GRAPH_MAGIC "\x89HPG\r\n\x1a\n"
 
-enum { HP_GRAPH_VERSION = 2 };
+enum { HP_GRAPH_VERSION = 3 };
 
 enum {
     HP_GRAPH_UNKNOWN = 1,

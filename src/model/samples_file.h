@@ -20,6 +20,7 @@
  *   S, label, stack, samples, nanoseconds
  *   R, label, requests that ended, nanoseconds
  *   C, label, operation, place, calls, bytes
+ *   B, label, frame, stretches, nanoseconds a coroutine computed, and kept its event loop waiting
  *   K, operation, place, bytes, file        a payload was saved, in the recording's hidden folder
  *
  * Kinds of request and operations have the names in model/requests.h. A reader passes over a record

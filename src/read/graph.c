@@ -203,6 +203,12 @@ static void read_kept(struct parser *r) {
     hp_counts_keep(&r->p->counts, kept);
 }
 
+static void read_stretches(struct parser *r) {
+    struct hp_stretches *row = hp_counts_stretches(&r->p->counts, take_key(r));
+    row->count += take_known(r);
+    row->lasted_ns += take_known(r);
+}
+
 static void read_each(struct parser *r, size_t count, void (*read_one)(struct parser *r)) {
     for (; count && !r->failed; count--)
         read_one(r);
@@ -257,6 +263,8 @@ static void read_profile(struct parser *r, struct hp_loaded *loaded) {
         read_each(r, take_length(r), read_calls);
         read_each(r, take_length(r), read_kept);
     }
+    if (r->version > 2)
+        read_each(r, take_length(r), read_stretches);
     check_shape(r);
 }
 

@@ -39,6 +39,7 @@ struct process {
     /* What it did before its first request is start-up only if one comes. */
     HP_VEC(struct early_sample) early_samples;
     HP_VEC(struct hp_calls) early_calls;
+    HP_VEC(struct hp_stretches) early_stretches;
     bool served;
 };
 
@@ -207,6 +208,30 @@ static void read_calls(struct parser *r) {
         add_calls(r, more, r->current->labels.at[label].path);
 }
 
+static void add_stretches(struct parser *r, struct hp_stretches more, uint32_t path) {
+    more.key.path = path;
+    struct hp_stretches *sum = hp_counts_stretches(&r->p->counts, more.key);
+    sum->count += more.count;
+    sum->lasted_ns += more.lasted_ns;
+}
+
+static void read_stretches(struct parser *r) {
+    struct process *process = r->current;
+    uint64_t label = take_below(r, process->labels.len), index = take_below(r, process->frames.len);
+    struct hp_stretches more = {.count = take_amount(r)};
+    more.lasted_ns = take_amount(r);
+    if (r->fault)
+        return;
+    struct hp_frame frame = r->p->frames.at[process->frames.at[index]];
+    more.key.name = hp_counts_add_text(&r->p->counts, hp_name_of(r->p, frame.function));
+    more.key.file = hp_counts_add_text(&r->p->counts, hp_file_of(r->p, frame.function));
+    more.key.line = frame.line;
+    if (label == HP_SAMPLES_BEFORE_SERVING)
+        HP_PUSH(process->early_stretches, more);
+    else
+        add_stretches(r, more, process->labels.at[label].path);
+}
+
 static void read_kept(struct parser *r) {
     struct hp_kept kept = {.key = take_site(r)};
     kept.bytes = take_amount(r);
@@ -247,10 +272,10 @@ static void read_record(struct parser *r, struct hp_str line) {
     static const struct {
         const char *letter;
         void (*read)(struct parser *r);
-    } records[] = {{"S", read_samples}, {"N", read_stack},    {"F", read_frame},
-                   {"C", read_calls},   {"R", read_requests}, {"P", switch_process},
-                   {"L", read_label},   {"W", read_place},    {"K", read_kept},
-                   {"X", renumber}};
+    } records[] = {{"S", read_samples},   {"N", read_stack},    {"F", read_frame},
+                   {"C", read_calls},     {"R", read_requests}, {"P", switch_process},
+                   {"L", read_label},     {"W", read_place},    {"K", read_kept},
+                   {"B", read_stretches}, {"X", renumber}};
     r->fields = line;
     if (hp_str_skip(&r->fields, HP_SAMPLES_MAGIC)) {
         begin_process(r);
@@ -271,12 +296,15 @@ static void end_process(struct parser *r, struct process *process) {
         add_sample(r, label.node, sample->stack, sample->weight);
     HP_EACH (calls, process->early_calls)
         add_calls(r, *calls, label.path);
+    HP_EACH (stretches, process->early_stretches)
+        add_stretches(r, *stretches, label.path);
     free(process->frames.at);
     free(process->stacks.at);
     free(process->labels.at);
     free(process->places.at);
     free(process->early_samples.at);
     free(process->early_calls.at);
+    free(process->early_stretches.at);
 }
 
 /* The next line if it is whole: the last may be cut short, and its numbers with it. */

@@ -65,7 +65,7 @@ def test_a_file_of_format_version_1_still_opens():
         (lambda data: data[:-1], "truncated copy"),
         (lambda data: data[:12], "truncated copy"),
         (lambda data: data[:99] + bytes([data[99] ^ 1]) + data[100:], "checksum"),
-        (lambda data: data[:8] + b"\3" + data[9:], "upgrade hotpickle"),
+        (lambda data: data[:8] + b"\77" + data[9:], "upgrade hotpickle"),
         (lambda data: data + b"more", "not the start"),
     ],
 )

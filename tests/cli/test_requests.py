@@ -128,6 +128,23 @@ def test_a_graph_of_version_2_still_opens():
     assert (stored["profiles"], stored["sites"]) == (direct["profiles"], direct["sites"])
 
 
+def test_stretches_that_block_the_loop_add_up_and_survive_the_graph(tmp_path):
+    """These two fixtures stand for their formats too."""
+    samples, graph = (
+        ROOT / "tests/data/samples/loop.samples",
+        ROOT / "tests/data/graph/version3.graph",
+    )
+    assert run_json(graph)["profiles"] == run_json(samples)["profiles"]
+    run("export", "--to", "graph", "-o", tmp_path / "loop.graph", samples)
+    assert profile(tmp_path / "loop.graph") == profile(samples)
+    finding = profile(samples, graph)["findings"][0]
+    assert (finding["kind"], finding["name"], finding["line"]) == ("blocking", "report", 22)
+    assert finding["value"] == pytest.approx(1.2)
+    assert "in `score`" in finding["why"] and "200 ms at a stretch, 6 times" in finding["why"]
+    for narrowed in ("/bursts", "start-up"):
+        assert profile(samples, "--request", narrowed)["findings"][0]["kind"] == "hot"
+
+
 def test_diff_compares_one_request_with_one(variant):
     before = variant(*queries(12), "R\t2\t2\t660", "R\t2\t4\t660", PRICE, "POST /cart")
     rows = run_json("diff", before, SHOP)["requests"]

@@ -150,12 +150,58 @@ def test_waiting_for_the_gil_is_not_blocking_the_loop():
     import asyncio
     async def main():
         busy = asyncio.gather(*(asyncio.to_thread(spin, 0.3) for _ in range(2)))
-        spin(0.3)
+        for _ in range(30):
+            spin(0.01)
+            await asyncio.sleep(0)
         await busy
     asyncio.run(main())
     """
     )
     assert "blocking" not in {row["kind"] for row in sample("job.py")["profiles"][0]["findings"]}
+
+
+TASKS = """
+    import asyncio
+    async def stalls():
+        for _ in range(3):
+            spin(0.15)  # stalls
+            await asyncio.sleep(0)
+    async def bursts():
+        for _ in range(60):
+            spin(0.005)
+            await asyncio.sleep(0)
+    async def pooled():
+        for _ in range(2):
+            await asyncio.to_thread(spin, 0.15)
+    async def sets_up():
+        spin(0.2)
+    async def imports():
+        for name in ("slow1", "slow2"):
+            __import__(name)
+            await asyncio.sleep(0)
+    async def main(*parts):
+        ticking = asyncio.create_task(asyncio.sleep(60))
+        for part in parts: await part()
+"""
+
+
+def blocking(result):
+    return [row for row in result["profiles"][0]["findings"] if row["kind"] == "blocking"]
+
+
+@every_python
+def test_computing_for_long_in_a_coroutine_blocks_the_loop(python):
+    write(SPIN + TASKS + "    asyncio.run(main(stalls))")
+    (finding,) = blocking(sample("job.py", python=python))
+    assert (finding["name"], finding["site"]["line"]) == ("stalls", line_of("# stalls"))
+    assert "`spin`" in finding["why"] and "at a stretch, 3 times" in finding["why"]
+
+
+@pytest.mark.parametrize("main", ["main(bursts, pooled, sets_up, imports)", "stalls()"])
+def test_short_turns_threads_set_up_and_a_lone_task_block_nothing(main):
+    for name in ("slow1.py", "slow2.py"):
+        write(SPIN + "    spin(0.1)", name)
+    assert not blocking(sample(write(SPIN + TASKS + f"    asyncio.run({main})")))
 
 
 def test_cprofile_alone_warns_about_coroutines():

@@ -99,9 +99,10 @@ def test_an_application_without_a_framework_goes_by_its_paths_less_their_ids():
 
 @pytest.mark.parametrize("parts", ["--loop asyncio --http h11", "--loop uvloop --http httptools"])
 def test_fastapi_under_uvicorn(parts):
-    paths = ["/fanout", "/blocking", "/unblocked", "/v1/config/a", "/tenants/x/files/a/b"] * 3
-    result = serve(f"uvicorn --fd {{}} --no-access-log {parts} gateway:app", paths)
-    routes = ["/fanout", "/blocking", "/unblocked", "/v1/config/{name}"]
+    paths = ["/fanout", "/blocking", "/unblocked", "/v1/config/a", "/tenants/x/files/a/b"]
+    paths.append("/computing")
+    result = serve(f"uvicorn --fd {{}} --no-access-log {parts} gateway:app", paths * 3)
+    routes = ["/fanout", "/blocking", "/computing", "/unblocked", "/v1/config/{name}"]
     routes.append("/tenants/{tenant}/files/{name:path}")
     assert counts_of(result) == {f"GET {route}": 3 for route in routes}
     requests = requests_of(result)
@@ -115,7 +116,10 @@ def test_fastapi_under_uvicorn(parts):
         line_of("the await", "gateway.py"),
     )
     findings = result["profiles"][0]["findings"]
-    assert [row["name"] for row in findings if row["kind"] == "blocking"] == ["blocking"]
+    blockers = {row["name"] for row in findings if row["kind"] == "blocking"}
+    assert blockers == {"blocking", "computing"}
+    (start_up,) = run_json("out", "--request", "start-up")["profiles"]
+    assert "blocking" not in {row["kind"] for row in start_up["findings"]}
 
 
 def test_the_development_servers_and_django_under_asgi():

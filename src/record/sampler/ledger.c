@@ -11,16 +11,18 @@
 enum {
     SLOT_BITS = 16,
     MAX_SLOTS = 1 << SLOT_BITS,
-    TOKEN_END = 1 << 30, /* so that a token is a single digit of a Python int */
-    MAX_NAMES = 50000,
+    TOKEN_END = 1 << 30,      /* so that a token is a single digit of a Python int */
+    MAX_NAMES = 50000,        /* of labels, and of places */
     PATIENCE_NS = 2000000000, /* how long sums wait for their request's name */
 };
 
+#define OTHERS "(others)"
+
 /* What a sum is of: an operation at a place, or else one of these. */
-enum { SAMPLES = HP_OPERATION_COUNT, REQUESTS, TOPIC_BITS = 4 };
+enum { SAMPLES = HP_OPERATION_COUNT, REQUESTS, STRETCHES, TOPIC_BITS = 4 };
 
 struct sum {
-    uint32_t label, topic, subject; /* the subject is a place or a stack */
+    uint32_t label, topic, subject; /* the subject is a place, a stack or a frame */
     uint64_t count, amount;
 };
 
@@ -84,15 +86,19 @@ static struct request *live_request(uint32_t token) {
     return r && r->live && r->token == token ? r : NULL;
 }
 
+static bool has_no_room(const struct hp_interner *records) {
+    return records->strings.len >= MAX_NAMES &&
+           hp_interned(records, hp_buffer_str(&ledger.record)) == HP_NONE;
+}
+
 static uint32_t label_for(uint32_t outer, enum hp_request_kind kind, struct hp_str name) {
     ledger.record.len = 0;
     hp_buffer_printf(&ledger.record, "L\t%u\t%s", outer, hp_request_kind_name(kind));
     size_t head = ledger.record.len;
     hp_record_add_text(&ledger.record, name);
-    if (ledger.labels.strings.len >= MAX_NAMES &&
-        hp_interned(&ledger.labels, hp_buffer_str(&ledger.record)) == HP_NONE) {
+    if (has_no_room(&ledger.labels)) {
         ledger.record.len = head;
-        hp_record_add_text(&ledger.record, hp_str("(others)"));
+        hp_record_add_text(&ledger.record, hp_str(OTHERS));
     }
     return HP_SAMPLES_FIRST_LABEL + hp_intern(&ledger.labels, hp_buffer_str(&ledger.record));
 }
@@ -194,12 +200,18 @@ hp_address hp_request_await(uint32_t token, hp_address coroutine) {
     return before;
 }
 
-uint32_t hp_ledger_place(struct hp_str name, struct hp_str file, uint32_t line) {
-    pthread_mutex_lock(&lock);
+static void describe_place(struct hp_str name, struct hp_str file, uint32_t line) {
     ledger.record.len = 0;
     hp_buffer_printf(&ledger.record, "W\t%u", line);
     hp_record_add_text(&ledger.record, name);
     hp_record_add_text(&ledger.record, file);
+}
+
+uint32_t hp_ledger_place(struct hp_str name, struct hp_str file, uint32_t line) {
+    pthread_mutex_lock(&lock);
+    describe_place(name, file, line);
+    if (has_no_room(&ledger.places))
+        describe_place(hp_str(OTHERS), hp_str(""), 0);
     uint32_t place = 1 + hp_intern(&ledger.places, hp_buffer_str(&ledger.record));
     pthread_mutex_unlock(&lock);
     return place;
@@ -229,6 +241,15 @@ bool hp_request_is_live(uint32_t token) {
     return live;
 }
 
+bool hp_request_is_in_route(uint32_t token) {
+    pthread_mutex_lock(&lock);
+    const struct request *r = live_request(token);
+    for (int depth = 0; r && r->kind != HP_ROUTE && depth < MAX_SLOTS; depth++)
+        r = live_request(r->outer);
+    pthread_mutex_unlock(&lock);
+    return r != NULL;
+}
+
 void hp_ledger_begin_tick(void) {
     ledger.tick++;
 }
@@ -239,6 +260,12 @@ void hp_ledger_sample(uint32_t token, uint32_t stack, int64_t weight_ns) {
     for (struct request *r = live_request(token); r && r->sampled_at != ledger.tick;
          r = live_request(r->outer))
         r->sampled_at = ledger.tick;
+    pthread_mutex_unlock(&lock);
+}
+
+void hp_ledger_stretch(uint32_t token, uint32_t frame, bool is_new, int64_t weight_ns) {
+    pthread_mutex_lock(&lock);
+    charge(live_request(token), (struct sum){0, STRETCHES, frame, is_new, (uint64_t)weight_ns});
     pthread_mutex_unlock(&lock);
 }
 
@@ -268,9 +295,9 @@ static void write_new(const struct hp_interner *records, size_t *written) {
 }
 
 static void write_sum(const struct sum *s) {
-    if (s->topic == SAMPLES)
-        hp_output_line("S\t%u\t%u\t%" PRIu64 "\t%" PRIu64, s->label, s->subject, s->count,
-                       s->amount);
+    if (s->topic == SAMPLES || s->topic == STRETCHES)
+        hp_output_line("%c\t%u\t%u\t%" PRIu64 "\t%" PRIu64, s->topic == SAMPLES ? 'S' : 'B',
+                       s->label, s->subject, s->count, s->amount);
     else if (s->topic == REQUESTS)
         hp_output_line("R\t%u\t%" PRIu64 "\t%" PRIu64, s->label, s->count, s->amount);
     else

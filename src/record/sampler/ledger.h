@@ -38,11 +38,15 @@ void hp_ledger_keep(enum hp_operation operation, uint32_t place, uint64_t bytes,
 /* The rest is for the sampling thread. */
 
 bool hp_request_is_live(uint32_t token);
+bool hp_request_is_in_route(uint32_t token);
 
 void hp_ledger_begin_tick(void);
 
 /* Adds a sample. The request, and those around it, are not awaiting at this tick. */
 void hp_ledger_sample(uint32_t token, uint32_t stack, int64_t weight_ns);
+
+/* Adds time to the stretches of a coroutine's frame; see stretches.h. */
+void hp_ledger_stretch(uint32_t token, uint32_t frame, bool is_new, int64_t weight_ns);
 
 struct hp_awaiting {
     uint32_t token;

@@ -171,6 +171,16 @@ FUNCTION(await_in) {
     return PyLong_FromUnsignedLong(hp_request_await(token, coroutine));
 }
 
+FUNCTION(note_task) {
+    hp_interpreter.tasks++;
+    return hp_none();
+}
+
+FUNCTION(forget_tasks) {
+    hp_interpreter.tasks = 0;
+    return hp_none();
+}
+
 FUNCTION(current_place) {
     uint32_t place = hp_current_place();
     return PyErr_Occurred() ? NULL : PyLong_FromUnsignedLong(place);
@@ -230,6 +240,8 @@ static PyMethodDef functions[] = {
     {"name_request", name_request, METH_VARARGS, NULL},
     {"end_request", end_request, METH_VARARGS, NULL},
     {"await_in", await_in, METH_VARARGS, NULL},
+    {"note_task", note_task, METH_VARARGS, NULL},
+    {"forget_tasks", forget_tasks, METH_NOARGS, NULL},
     {"begin_counting", hp_begin_counting, METH_VARARGS, NULL},
     {"current_place", current_place, METH_NOARGS, NULL},
     {"place", place, METH_VARARGS, NULL},

@@ -8,7 +8,7 @@
 /* Whose a file is. scripts/payloads.py has the same list. */
 enum owner { LIBRARY, USER, WORKER_START };
 
-enum { MAX_KEPT_OBJECTS = 50000 };
+enum { MAX_KEPT_OBJECTS = 10000 };
 
 /* The keys are addresses of objects, which are kept alive so that no other can take their place. */
 static struct {
@@ -37,8 +37,12 @@ PyObject *hp_begin_counting(PyObject *module, PyObject *arguments) {
 }
 
 static void remember(struct hp_map *map, uint64_t key, hp_address object, uint32_t value) {
-    if (PyList_Size(sites.kept_alive) < MAX_KEPT_OBJECTS &&
-        PyList_Append(sites.kept_alive, hp_pointer(object)) == 0)
+    if (PyList_Size(sites.kept_alive) >= MAX_KEPT_OBJECTS) {
+        hp_map_free(&sites.owners);
+        hp_map_free(&sites.places);
+        PyList_SetSlice(sites.kept_alive, 0, PY_SSIZE_T_MAX, NULL);
+    }
+    if (PyList_Append(sites.kept_alive, hp_pointer(object)) == 0)
         *hp_map_at(map, key) = value;
 }
 

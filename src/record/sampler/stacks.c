@@ -25,6 +25,7 @@ struct known_code {
     struct hp_code code;
     int64_t checked_ns;
     enum code_role role;
+    bool imports;
 };
 
 /* An instruction that has been seen running. */
@@ -122,6 +123,7 @@ static uint32_t code_for(hp_address address, int64_t now_ns) {
     if (!hp_code_read(address, &known.code))
         return HP_NONE;
     known.role = role_of(hp_buffer_str(&known.code.name), hp_buffer_str(&known.code.file));
+    known.imports = hp_str_is(hp_buffer_str(&known.code.name), "_find_and_load");
     HP_PUSH(seen.codes, known);
     return *hp_map_at(&seen.code_index, address) = (uint32_t)seen.codes.len - 1;
 }
@@ -199,12 +201,14 @@ static hp_address innermost_frame(hp_address thread_state) {
     return hp_layout.cframe_frame < 0 ? frame : hp_peek_word(frame + hp_layout.cframe_frame);
 }
 
-/* Fills `seen.path`. Fails if the thread changed its stack in a way that shows. */
-static bool read_frames(hp_address next, int64_t now_ns, bool *in_coroutine) {
+/* Fills `seen.path`, and all of `stack` but its id. Fails if the thread changed its stack in a way
+ * that shows. */
+static bool read_frames(hp_address next, int64_t now_ns, struct hp_stack *stack) {
     int32_t flags = 0;
+    bool importing = false;
     snapshot.taken = 0;
     seen.path.len = 0;
-    *in_coroutine = false;
+    *stack = (struct hp_stack){0};
     struct raw_frame frame = {0};
     hp_address passed = 0; /* frames that were used again meanwhile can form a circle */
     for (unsigned depth = 0; next; depth++) {
@@ -221,11 +225,16 @@ static bool read_frames(hp_address next, int64_t now_ns, bool *in_coroutine) {
         if (code == HP_NONE)
             return false;
         flags = seen.codes.at[code].code.head.flags;
-        *in_coroutine = *in_coroutine || flags & HP_CODE_COROUTINE;
+        stack->in_coroutine = stack->in_coroutine || flags & HP_CODE_COROUTINE;
+        importing = importing || seen.codes.at[code].imports;
         enum code_role role = seen.codes.at[code].role;
         if (role == HIDDEN)
             continue;
         struct spot *spot = spot_for(code, frame.position);
+        if (flags & HP_CODE_COROUTINE && !stack->has_innermost && !importing) {
+            stack->has_innermost = true;
+            stack->innermost = (struct hp_coroutine){code, spot->frame};
+        }
         uint32_t callee = callee_frame(spot, frame.values, now_ns);
         if (callee != HP_NONE)
             HP_PUSH(seen.path, callee);
@@ -243,13 +252,13 @@ static bool read_frames(hp_address next, int64_t now_ns, bool *in_coroutine) {
 struct hp_stack hp_stack_of_thread(hp_address thread_state, int64_t now_ns) {
     struct hp_stack stack = {0};
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        if (!read_frames(innermost_frame(thread_state), now_ns, &stack.in_coroutine))
+        if (!read_frames(innermost_frame(thread_state), now_ns, &stack))
             continue;
         while (seen.path.len)
             stack.id = stack_for(stack.id, seen.path.at[--seen.path.len]);
         return stack;
     }
-    return (struct hp_stack){HP_NONE, false};
+    return (struct hp_stack){.id = HP_NONE};
 }
 
 static hp_address frame_of_coroutine(hp_address object) {

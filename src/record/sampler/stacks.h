@@ -5,9 +5,16 @@
 
 #include "record/sampler/peek.h"
 
+/* Numbers for a coroutine's function, and for the line that it is at. */
+struct hp_coroutine {
+    uint32_t code, frame;
+};
+
 struct hp_stack {
     uint32_t id;
     bool in_coroutine;
+    bool has_innermost; /* a coroutine runs, and is not importing */
+    struct hp_coroutine innermost;
 };
 
 /* `now_ns` says when what is remembered about an address must be looked at again. */

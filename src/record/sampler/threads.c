@@ -3,20 +3,29 @@
 #include "model/marks.h"
 #include "record/sampler/context.h"
 #include "record/sampler/ledger.h"
-#include "record/sampler/stacks.h"
+#include "record/sampler/stretches.h"
 #include "record/sampler/system.h"
 
 enum { STATE_BYTES = 512, MAX_THREADS = 10000, AWAITS_PER_TICK = 3 };
 
 enum activity { RUNNING, WAITING, WAITING_FOR_GIL };
 
+/* Two neighbours in a thread's state. */
+struct in_context {
+    hp_address context;
+    uint64_t turn;
+};
+
 struct thread {
     hp_address state;
     struct hp_system_thread system;
     int64_t cpu_ns; /* when it was last looked at */
     enum activity activity;
-    bool in_coroutine;
-    uint32_t stack, token;
+    struct hp_stack seen;
+    uint32_t stack, token; /* the stack has its mark */
+    struct in_context context;
+    bool computes;
+    struct hp_stretch stretch;
 };
 
 struct hp_interpreter hp_interpreter;
@@ -42,7 +51,7 @@ static const char *mark_for(const struct thread *t) {
     if (t->activity == WAITING_FOR_GIL)
         return HP_MARK_GIL;
     if (t->activity == WAITING)
-        return t->in_coroutine ? HP_MARK_BLOCKING : HP_MARK_WAITING;
+        return t->seen.in_coroutine ? HP_MARK_BLOCKING : HP_MARK_WAITING;
     return hp_interpreter.collecting == t->system.ident ? HP_MARK_GC : NULL;
 }
 
@@ -52,14 +61,24 @@ static void look_at(struct thread *t, int64_t now_ns, int64_t weight_ns) {
     int64_t cpu_ns = hp_system_thread_cpu_ns(&t->system);
     if (cpu_ns >= 0 && cpu_ns == t->cpu_ns && t->stack != HP_NONE)
         return;
-    t->token = hp_request_in_context(hp_peek_word(t->state + hp_layout.thread_context));
-    struct hp_stack stack = hp_stack_of_thread(t->state, now_ns);
+    if (!hp_peek(t->state + hp_layout.thread_context, &t->context, sizeof t->context))
+        t->context = (struct in_context){0};
+    t->token = hp_request_in_context(t->context.context);
+    struct hp_stack stack = t->seen = hp_stack_of_thread(t->state, now_ns);
     bool moved = hp_system_thread_cpu_ns(&t->system) != cpu_ns;
     t->activity = moved ? RUNNING : activity_of(t, cpu_ns, weight_ns);
     t->cpu_ns = cpu_ns;
-    t->in_coroutine = stack.in_coroutine;
     const char *mark = stack.id && stack.id != HP_NONE ? mark_for(t) : NULL;
     t->stack = mark ? hp_stack_marked(stack.id, mark) : stack.id;
+    t->computes = stack.has_innermost && !mark;
+}
+
+/* A program with a single task keeps no other waiting. */
+static void follow_stretch(struct thread *t, int64_t weight_ns) {
+    bool computes = t->computes && t->context.context &&
+                    (hp_interpreter.tasks > 1 || hp_request_is_in_route(t->token));
+    hp_follow_stretch(&t->stretch, &(struct hp_moment){t->context.turn, t->cpu_ns, weight_ns,
+                                                       t->token, t->seen.innermost, computes});
 }
 
 static struct thread remembered(hp_address state, hp_address ident, size_t *hint) {
@@ -112,10 +131,11 @@ void hp_sample_threads(int64_t now_ns, int64_t weight_ns) {
     list_threads();
     HP_EACH (t, threads.now) {
         look_at(t, now_ns, weight_ns);
+        follow_stretch(t, weight_ns);
         /* Outside a request nobody is kept waiting, and the time is that of the GIL's holder. */
         if (!t->stack || (t->activity == WAITING_FOR_GIL && !hp_request_is_live(t->token)))
             continue;
-        any_work = any_work || t->activity == RUNNING || t->in_coroutine;
+        any_work = any_work || t->activity == RUNNING || t->seen.in_coroutine;
         hp_ledger_sample(t->token, t->stack == HP_NONE ? hp_stack_lost() : t->stack, weight_ns);
     }
     sample_awaits(now_ns, weight_ns, any_work);

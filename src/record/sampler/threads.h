@@ -15,6 +15,7 @@ struct hp_interpreter {
     hp_address runtime; /* the GIL lies within these bytes */
     size_t runtime_bytes;
     _Atomic hp_address collecting; /* the thread that runs the garbage collector now, or 0 */
+    _Atomic unsigned tasks;        /* that asyncio has made since asyncio.run began */
 };
 
 extern struct hp_interpreter hp_interpreter;

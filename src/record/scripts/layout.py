@@ -111,8 +111,18 @@ def current_frame_offsets(state: int) -> dict[str, int]:
     raise LookupError("this interpreter keeps its threads in a way that is not known")
 
 
+def context_offset(state: int) -> int:
+    """The next field counts how often the thread has entered or left a context."""
+    context = Context()
+    offset = context.run(find, state, context)
+    before = number_at(state + offset + WORD)
+    if context.run(number_at, state + offset + WORD) != before + 1:
+        raise LookupError("this interpreter keeps its contexts in a way that is not known")
+    return offset
+
+
 def thread_offsets() -> dict[str, int]:
-    state, context, ident = native.thread_state(), Context(), _thread.get_ident()
+    state, ident = native.thread_state(), _thread.get_ident()
     try:
         tid = find_number(ident, _thread.get_native_id(), 4, 1024)
     except LookupError:
@@ -121,7 +131,7 @@ def thread_offsets() -> dict[str, int]:
         **current_frame_offsets(state),
         "thread_next": WORD,
         "thread_ident": find_number(state, ident),
-        "thread_context": context.run(find, state, context),
+        "thread_context": context_offset(state),
         "pthread_tid": tid,
     }
 

@@ -46,7 +46,7 @@ COUNTED = {
 # Above these, a forked worker's stack is still that of the parent that made it.
 WORKER_FILES = ("/multiprocessing/process.py", "/billiard/process.py")
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + "/"
-MAX_ORIGINS = 100_000
+MAX_ORIGINS, MAX_PLACES = 100_000, 10_000
 
 app: list[str] = []
 submitted: dict[object, Origin] = {}
@@ -75,10 +75,14 @@ def place_of_function(function: Any) -> int:
     if type(function).__name__ not in ("function", "method"):
         return 0
     code = function.__code__
-    if code not in places:
+    place = places.get(code)
+    if place is None:
+        if len(places) >= MAX_PLACES:
+            places.clear()
         mine = owner_of(code.co_filename) == USER
-        places[code] = mine and native.place(code.co_name, code.co_filename, code.co_firstlineno)
-    return places[code]
+        place = native.place(code.co_name, code.co_filename, code.co_firstlineno) if mine else 0
+        places[code] = place
+    return place
 
 
 def note_origin(key: object) -> None:

@@ -257,12 +257,14 @@ def watch_main_coroutine() -> None:
     def enter(_runner: object, awaitable: Any, *_rest: object) -> tuple[int, int] | None:
         if type(awaitable).__name__ != "coroutine":
             return None
+        native.forget_tasks()
         token = CURRENT.get(0) if current() else 0
         return token, native.await_in(token, id(awaitable))
 
     def leave(before: tuple[int, int], _result: object) -> None:
         native.await_in(*before)
 
+    around("asyncio.base_events:BaseEventLoop.create_task", None, native.note_task)
     around("asyncio.runners:Runner.run", enter, leave)
     around("asyncio.base_events:BaseEventLoop.run_until_complete", enter, leave)
 

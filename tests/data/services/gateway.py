@@ -1,12 +1,32 @@
 """A FastAPI service that awaits, blocks its loop, and works in a thread."""
 
 import asyncio
+import contextlib
 import copy
 import time
 
 from fastapi import APIRouter, FastAPI
 
-app, router, inner = FastAPI(), APIRouter(), FastAPI()
+
+def compute(seconds):
+    end = time.thread_time() + seconds
+    while time.thread_time() < end:
+        sum(range(2000))
+
+
+@contextlib.asynccontextmanager
+async def lifespan(_app):
+    await warm_up()
+    yield
+
+
+async def warm_up():
+    for _ in range(2):
+        compute(0.1)
+        await asyncio.sleep(0)
+
+
+app, router, inner = FastAPI(lifespan=lifespan), APIRouter(), FastAPI()
 CONFIG = {number: [number] for number in range(5000)}
 
 
@@ -24,6 +44,11 @@ async def fanout():
 @app.get("/blocking")
 async def blocking():
     time.sleep(0.1)  # the blocking call
+
+
+@app.get("/computing")
+async def computing():
+    compute(0.15)
 
 
 @app.get("/unblocked")
