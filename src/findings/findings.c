@@ -70,20 +70,6 @@ static uint32_t executing_line(const struct hp_profile *p, const struct hp_funct
     return best == HP_NONE ? 0 : p->frames.at[best].line;
 }
 
-/* A line that only mentions the callee, as an assignment does, is not where the calls are made. */
-static void drop_mere_mention(const struct hp_profile *p, struct hp_function_cost *at) {
-    if (!at->site || at->line || at->next == HP_NONE || hp_kind_of(p, at->next) != HP_PYTHON)
-        return;
-    struct hp_str code = hp_str(at->site->code), name = hp_bare_name(p, at->next);
-    char *called = hp_format("%s(", name.at), *attribute = hp_format(".%s", name.at);
-    if (hp_str_has(code, name.at) && !hp_str_has(code, called) && !hp_str_has(code, attribute)) {
-        hp_site_free(at->site);
-        at->site = NULL;
-    }
-    free(called);
-    free(attribute);
-}
-
 static void find_lines(const struct hp_search *search, struct hp_lead *lead) {
     const struct hp_profile *p = search->diagnosis->profile;
     struct hp_function_finding *finding = &lead->finding;
@@ -98,8 +84,10 @@ static void find_lines(const struct hp_search *search, struct hp_lead *lead) {
     for (size_t i = 0; search->options->find_sites && i < HP_COUNT(rows); i++)
         rows[i]->site = hp_site_new(p, rows[i]->function, rows[i]->next, rows[i]->line,
                                     &search->options->source_roots);
-    if (lead->only_calls)
-        drop_mere_mention(p, &finding->at);
+    if (lead->only_calls && finding->at.site && finding->at.site->only_mentions) {
+        hp_site_free(finding->at.site); /* the calls, which are the point, are made elsewhere */
+        finding->at.site = NULL;
+    }
 }
 
 static hp_weight busy_time(const struct hp_diagnosis *d) {

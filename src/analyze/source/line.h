@@ -8,11 +8,12 @@
 struct hp_site {
     char *path; /* as found here, after --source-root */
     uint32_t line;
-    char *code;      /* without its indentation */
-    char *facts;     /* words about the call, as docs/rules.md lists them; may be empty */
-    char *argument;  /* the source of its first argument; may be empty */
-    uint32_t others; /* further lines of the function that could be the call */
-    bool changed;    /* the file differs from the one that was recorded */
+    char *code;         /* without its indentation */
+    char *facts;        /* words about the call, as docs/rules.md lists them; may be empty */
+    char *argument;     /* the source of its first argument; may be empty */
+    uint32_t others;    /* further lines of the function that could be the call */
+    bool changed;       /* the file differs from the one that was recorded */
+    bool only_mentions; /* it assigns the callee or passes it on, and does not call it */
 };
 
 /* Accepts NULL. */

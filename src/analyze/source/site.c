@@ -127,6 +127,7 @@ static bool take_site(void *context, struct hp_reply *r, struct hp_error *err) {
     found->calls = (uint32_t)hp_reply_number(r);
     site->others = found->calls ? found->calls - 1 : 0;
     site->changed = hp_reply_flag(r);
+    site->only_mentions = hp_reply_flag(r);
     site->code = hp_str_copy(hp_reply_text(r));
     site->facts = hp_str_copy(hp_reply_text(r));
     site->argument = hp_str_copy(hp_reply_text(r));

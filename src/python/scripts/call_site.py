@@ -202,6 +202,7 @@ class Callee:
         rows.sort(key=lambda row: row[0].startswith("<"))  # a comprehension's own calls first
         self.homes = {name: home.replace("_", "").lower() for name, home in rows if name}
         self.modules = modules
+        self.mentions: set[int] = set()  # found lines that have only the callee's bare name
 
     def candidates(self, source: Source, nodes: "list[Any]") -> "Iterator[list[Any]]":
         """Groups of nodes, from the surest evidence to the weakest."""
@@ -249,6 +250,9 @@ class Callee:
         depths = dict(walk(tree))
         group: list[Any] = next(filter(None, self.candidates(source, list(depths))), [])
         ranked = sorted((-depths[node], line_of(node) + lines.start - 2) for node in group)
+        called = {node.func for node in depths if isinstance(node, _ast.Call)}
+        if all(isinstance(node, _ast.Name) and node not in called for node in group):
+            self.mentions = {line for _, line in ranked}
         return list(dict.fromkeys(line for _, line in ranked))
 
 
@@ -298,8 +302,8 @@ def find(
     **about_callee: "Any",
 ) -> None:
     """Adds a `site`, unless the file lacks the function: the line, how many lines could be the
-    call, whether the file has changed, the code, and facts_at. With no such line, it is the
-    definition's.
+    call, whether the file has changed, whether the line only mentions the callee, the code, and
+    facts_at. With no such line, it is the definition's.
 
     The caller is `name`, defined at line `first` and seen at line `executing`; 0 is unknown.
     `neighbours` are other functions of the file, each with its line. `seen` has lines that a
@@ -332,4 +336,5 @@ def find(
     line = calls[0] if calls else definitions[0] or 1
     sure = len(calls) == 1 and (not changed or len(definitions) == 1)
     facts = facts_at(source, definitions[0], line, callee) if sure else ("", "")
-    out.add("site", line, len(calls), changed, source.lines[line].strip()[:300], *facts)
+    code = source.lines[line].strip()[:300]
+    out.add("site", line, len(calls), changed, line in callee.mentions, code, *facts)
