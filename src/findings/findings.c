@@ -114,20 +114,20 @@ static bool has_a_lead(const struct hp_search *search) {
 
 static void gather_leads(struct hp_search *search) {
     const struct hp_profile *p = search->diagnosis->profile;
-    if (p->measure.method == HP_IMPORTS) {
-        /* Its rows are modules, not functions. */
-    } else if (hp_evidence(p)->shows_all && hp_has_kind(p, HP_PYTHON)) {
+    bool has_functions = p->measure.method != HP_IMPORTS; /* and not modules */
+    bool has_callers = has_functions && hp_evidence(p)->shows_all && hp_has_kind(p, HP_PYTHON);
+    if (has_callers) {
         hp_leads_in_your_code(search);
         hp_leads_in_libraries(search);
         hp_leads_in_blocked_loops(search);
         hp_leads_in_stretches(search);
-    } else {
+    } else if (has_functions) {
         hp_leads_in_rows(search);
     }
     hp_leads_in_categories(search);
     if (!has_a_lead(search) && p->edges.len && hp_has_kind(p, HP_PYTHON))
         hp_leads_in_any_package(search);
-    if (!search->leads.len && p->measure.method != HP_IMPORTS)
+    if (!search->leads.len && has_callers)
         hp_leads_in_rows(search);
     discount_start_up(search);
     HP_SORT(search->leads, by_score);
