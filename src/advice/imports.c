@@ -72,13 +72,12 @@ static void add(hp_packages *packages, struct hp_str name, hp_weight weight, boo
 }
 
 /* Empty unless it is the body of a library's module. */
-static struct hp_str package_of(const struct hp_diagnosis *d, hp_function_id f) {
+static struct hp_str package_loaded_by(const struct hp_diagnosis *d, hp_function_id f) {
     if (!hp_is_module(d->profile, f) || d->context.yours[f])
         return hp_str("");
     struct hp_place place = hp_path_place(hp_file_of(d->profile, f));
-    bool named = (place.owner == HP_OWNER_PACKAGE || place.owner == HP_OWNER_STDLIB) &&
-                 place.relative.at[0] != '<' && !hp_str_ends(place.relative, "__main__.py");
-    return hp_str_head(place.relative, named ? strcspn(place.relative.at, "/\\.") : 0);
+    bool named = !hp_str_starts(place.relative, "<") && !hp_str_ends(place.relative, "__main__.py");
+    return named ? hp_place_package(place) : hp_str("");
 }
 
 static bool imported_by_users_module(const struct hp_diagnosis *d,
@@ -97,7 +96,7 @@ static void find_in_stacks(const struct hp_diagnosis *d, const struct hp_categor
     const struct hp_node *nodes = d->profile->nodes.at;
     HP_EACH (entry, imports->set.entries) {
         for (hp_node_id n = *entry; n < nodes[*entry].end;) {
-            struct hp_str package = package_of(d, nodes[n].function);
+            struct hp_str package = package_loaded_by(d, nodes[n].function);
             if (package.len)
                 add(found, package, nodes[n].total, imported_by_users_module(d, imports, n));
             n = package.len ? nodes[n].end : n + 1;
@@ -125,7 +124,7 @@ static void find_in_rows(const struct hp_diagnosis *d, const struct hp_category 
     bool spanned = false, likely = !hp_imports_are_deferred(d, imports);
     HP_EACH (module, heavy) {
         spanned |= d->context.yours[module->function] && module->total >= SPANNING_PART * whole;
-        struct hp_str package = package_of(d, module->function);
+        struct hp_str package = package_loaded_by(d, module->function);
         if (!package.len || hp_interned(&seen, package) != HP_NONE)
             continue;
         bool standard = hp_path_place(hp_file_of(p, module->function)).owner == HP_OWNER_STDLIB;

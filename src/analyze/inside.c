@@ -68,11 +68,13 @@ static hp_function_id heaviest_caller(const struct hp_profile *p, hp_function_id
     return edge ? edge->caller : HP_NONE;
 }
 
-static struct hp_str package_of(const struct hp_profile *p, hp_function_id f) {
-    bool dotted = p->measure.method == HP_IMPORTS;
-    struct hp_place place = hp_path_place(hp_file_of(p, f));
-    struct hp_str rest = dotted ? hp_name_of(p, f) : place.relative;
-    return !dotted && place.owner == HP_OWNER_USER ? rest : hp_str_field(&rest, dotted ? '.' : '/');
+/* The modules of a package go together. One of the user's stands alone. */
+static struct hp_str group_of(const struct hp_profile *p, hp_function_id f) {
+    struct hp_str name = hp_name_of(p, f), file = hp_file_of(p, f);
+    if (p->measure.method == HP_IMPORTS)
+        return hp_str_field(&name, '.');
+    struct hp_str package = hp_place_package(hp_path_place(file));
+    return package.len ? package : file;
 }
 
 static void mark_repeats(const struct hp_function_set *set, hp_function_costs *inside) {
@@ -89,7 +91,7 @@ static void mark_repeats(const struct hp_function_set *set, hp_function_costs *i
                        (!set->is_member[above] || is_module_body(p, above));
         size_t known = packages.strings.len;
         if (is_module_body(p, row->function))
-            row->repeats |= hp_intern(&packages, package_of(p, row->function)) < known;
+            row->repeats |= hp_intern(&packages, group_of(p, row->function)) < known;
         listed[row->function] = true;
     }
     hp_interner_free(&packages);

@@ -9,7 +9,7 @@ static const double SETTLED = 1e-3, COSTLY_MODULE = 0.02, CRUMB = 1e-4;
 struct hp_str hp_package_of(const struct hp_profile *p, hp_function_id f) {
     struct hp_place place = hp_path_place(hp_file_of(p, f));
     bool installed = hp_kind_of(p, f) == HP_PYTHON && place.owner == HP_OWNER_PACKAGE;
-    return hp_str_head(place.relative, installed ? strcspn(place.relative.at, "/\\|*") : 0);
+    return installed ? hp_place_package(place) : hp_str("");
 }
 
 static bool *find_editable(const struct hp_profile *p, const struct hp_context *context,

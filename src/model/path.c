@@ -35,6 +35,14 @@ static bool is_slash(char c) {
     return c == '/' || c == '\\';
 }
 
+struct hp_str hp_place_package(struct hp_place place) {
+    bool of_library = place.owner == HP_OWNER_PACKAGE || place.owner == HP_OWNER_STDLIB;
+    size_t len = 0;
+    while (of_library && len < place.relative.len && !strchr("/\\.|*", place.relative.at[len]))
+        len++;
+    return hp_str_head(place.relative, len);
+}
+
 struct hp_str hp_path_base(struct hp_str path) {
     size_t start = path.len;
     while (start && !is_slash(path.at[start - 1]))

@@ -18,6 +18,9 @@ struct hp_place {
 
 struct hp_place hp_path_place(struct hp_str path);
 
+/* The name that a library's file is imported under first, such as "yaml"; otherwise empty. */
+struct hp_str hp_place_package(struct hp_place place);
+
 /* Both take either kind of slash. The directory has no slash at its end. */
 struct hp_str hp_path_base(struct hp_str path);
 struct hp_str hp_path_directory(struct hp_str path);
