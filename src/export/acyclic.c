@@ -135,18 +135,12 @@ static void start_waiting(struct placing *g, hp_function_id f) {
     offer(g, f);
 }
 
-static bool is_recursive(const struct hp_function *f) {
-    return f->calls > f->primitive_calls;
-}
-
 /* Where the calls of the visit end. Those that cannot fit in its time are left for a later visit,
  * if they fit that one and the main callee is not itself part of a recursion. */
 static uint32_t end_of_calls(const struct placing *g, hp_function_id f) {
     const struct waiting *w = &g->waiting[f];
-    const struct hp_function *functions = g->p->functions.at;
     uint32_t cut = w->next_call, end = g->p->first_out[f + 1];
-    if (cut == end || !is_recursive(&functions[f]) ||
-        is_recursive(&functions[g->calls[cut].edge->callee]))
+    if (cut == end || !hp_recurses(g->p, f) || hp_recurses(g->p, g->calls[cut].edge->callee))
         return end;
     hp_weight room = w->expected - g->calls[cut++].weight;
     while (cut < end && g->calls[cut].weight / 2 <= room)

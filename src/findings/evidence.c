@@ -120,10 +120,6 @@ static void find_category(const struct hp_diagnosis *d, const struct hp_function
     }
 }
 
-static bool recurses(const struct hp_profile *p, hp_function_id f) {
-    return p->functions.at[f].calls > p->functions.at[f].primitive_calls;
-}
-
 static bool tells(const struct hp_work *work, const struct hp_suspect *suspect,
                   const struct hp_edge *call) {
     const struct hp_profile *p = work->profile;
@@ -132,8 +128,8 @@ static bool tells(const struct hp_work *work, const struct hp_suspect *suspect,
     if (!suspect->only_calls)
         return !work->editable[call->callee] &&
                (suspect->work >= work->of[suspect->function] / 2 || call->total <= suspect->work);
-    return !(work->editable[call->callee] && recurses(p, suspect->function) &&
-             recurses(p, call->callee));
+    return !(work->editable[call->callee] && hp_recurses(p, suspect->function) &&
+             hp_recurses(p, call->callee));
 }
 
 /* The costliest call that neither waits nor comes round to the function again. */

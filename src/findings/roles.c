@@ -39,8 +39,7 @@ enum { MAX_RELAYS = 3, LOOP_CALLS = 10, SEVERAL_CALLERS = 3, MANY_OBJECTS = 100 
 static bool is_shared(const struct hp_profile *p, hp_function_id f) {
     const struct hp_edge *heaviest = hp_heaviest_call_of(p, f);
     return heaviest && p->first_in[f + 1] - p->first_in[f] >= SEVERAL_CALLERS &&
-           !(p->functions.at[f].calls > p->functions.at[f].primitive_calls) &&
-           heaviest->total < hp_total_of(p, f) * 0.9;
+           !hp_recurses(p, f) && heaviest->total < hp_total_of(p, f) * 0.9;
 }
 
 /* A few of its calls take nearly all of its time, so the cost comes with their arguments. */

@@ -235,6 +235,11 @@ static inline bool hp_is_function(const struct hp_profile *p, hp_function_id f) 
     return f != HP_NONE && hp_kind_of(p, f) < HP_GROUP;
 }
 
+/* False also where calls were not counted. */
+static inline bool hp_recurses(const struct hp_profile *p, hp_function_id f) {
+    return p->functions.at[f].calls > p->functions.at[f].primitive_calls;
+}
+
 /* Whose own time a node's is. An inlined frame's belongs to the real function around it, as in
  * perf's tables. */
 static inline hp_function_id hp_real_function(const struct hp_profile *p, hp_node_id n) {

@@ -24,9 +24,8 @@ hp_weight hp_most_from_root(const struct hp_profile *p, hp_function_id f) {
     if (calls >= function->calls && calls > 0)
         return 0;
     /* Calls that recurse overlap, so their time cannot be subtracted. */
-    return hp_function_most(p, f) - (function->calls > function->primitive_calls
-                                         ? 0
-                                         : least(fmax(time, 0), hp_function_most(p, f)));
+    return hp_function_most(p, f) -
+           (hp_recurses(p, f) ? 0 : least(fmax(time, 0), hp_function_most(p, f)));
 }
 
 hp_weight hp_likely_from_root(const struct hp_profile *p, hp_function_id f) {
@@ -253,7 +252,7 @@ void hp_measure_edges(struct hp_function_set *set) {
 struct hp_cost hp_called_by_several_in_edges(const struct hp_profile *p, hp_function_id f,
                                              hp_weight sum, hp_weight largest, hp_weight lost) {
     (void)lost;
-    bool overlaps = p->functions.at[f].calls > p->functions.at[f].primitive_calls;
+    bool overlaps = hp_recurses(p, f);
     return hp_cost_between(p, overlaps ? largest : sum, sum, sum);
 }
 

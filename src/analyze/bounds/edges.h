@@ -37,8 +37,7 @@ static inline bool hp_is_false_edge(const struct hp_profile *p, const struct hp_
 /* When a function recurses, its own time is beneath its callees too. */
 static inline hp_weight hp_time_for_callees(const struct hp_profile *p, hp_function_id f) {
     const struct hp_function *function = &p->functions.at[f];
-    return function->calls > function->primitive_calls ? function->total
-                                                       : fmax(function->total - function->self, 0);
+    return hp_recurses(p, f) ? function->total : fmax(function->total - function->self, 0);
 }
 
 /* The time that an edge can be believed to have. That of a false one came from an unknown caller.
