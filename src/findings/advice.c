@@ -23,17 +23,27 @@ static struct hp_cost saves_here(const struct hp_lead *lead, const struct hp_cat
                    : (struct hp_cost){0};
 }
 
+/* One function may import and also pickle, and neither cost is part of the other. */
+static bool is_about_other_time(const struct hp_lead *lead, const struct hp_category *c) {
+    const struct hp_category *own = lead->finding.category;
+    if (lead->reason != HP_IN_CATEGORY || own == c || lead->outer == c)
+        return false;
+    hp_weight shared =
+        fmax(hp_set_within(&own->set, &c->set).high, hp_set_within(&c->set, &own->set).high);
+    return shared < fmin(own->set.cost.value, c->set.cost.value) * SERVES;
+}
+
 /* Advice on what runs inside repeated set-up is beside the point: the set-up should not run. */
-static bool takes_other_advice(const struct hp_lead *lead) {
-    const struct hp_category *c = lead->finding.category;
-    return !lead->overlaps && !(c && c->traits->finding);
+static bool takes_other_advice(const struct hp_lead *lead, const struct hp_category *c) {
+    const struct hp_category *own = lead->finding.category;
+    return !lead->overlaps && !(own && own->traits->finding) && !is_about_other_time(lead, c);
 }
 
 /* A finding of the advice's own category comes first; then any other that it serves. */
 static void place(hp_leads *leads, const struct hp_category *c, const struct hp_advice *advice) {
     for (int own = 1; own >= 0; own--) {
         HP_EACH (lead, *leads) {
-            if ((lead->finding.category == c) != own || !(own || takes_other_advice(lead)))
+            if ((lead->finding.category == c) != own || !(own || takes_other_advice(lead, c)))
                 continue;
             struct hp_advice here = *advice;
             here.saves = saves_here(lead, c, advice);

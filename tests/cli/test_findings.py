@@ -4,7 +4,7 @@ import cProfile
 import os
 
 import pytest
-from command import PROGRAMS, RECORDINGS, profile, run
+from command import PROGRAMS, RECORDINGS, named, profile, run
 from graphs import APP, PACKAGES, STDLIB, call, deepcopy, prof, program
 
 EVERY_RECORDING = sorted(path for path in RECORDINGS.rglob("*") if path.is_file())
@@ -238,6 +238,17 @@ def test_a_line_that_only_mentions_the_callee_is_not_the_line_to_change():
         ("metric_match", True),
         ("main", False),
     }
+
+
+def test_advice_on_one_cost_of_a_function_is_not_given_for_another():
+    importing = "main (job.py:2);_find_and_load (<frozen importlib._bootstrap>:1)"
+    pickling = "<built-in method _pickle.dumps>"
+    apart = f"{importing} 600\nmain (job.py:3);{pickling} 300\n{importing};{pickling} 1\n"
+    report = profile("-", "--no-source", input=apart.encode())
+    on_pickles = {tip["id"] for tip in named(report["categories"], "pickle")["advice"]}
+    first = report["findings"][0]
+    assert on_pickles and first["kind"] == "import"
+    assert not on_pickles & {tip["id"] for tip in first["advice"]}
 
 
 def test_markdown_sets_code_as_code():
