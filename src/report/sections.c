@@ -21,8 +21,11 @@ static struct hp_phrase describe(const struct hp_profile *p) {
 }
 
 static struct hp_phrase input_name(const char *path) {
-    return strcmp(path, "-") == 0 ? hp_phrase("standard input")
-                                  : hp_fit(hp_path_base(hp_str(path)), 48);
+    struct hp_str name = hp_str(path);
+    if (hp_str_is(name, "-"))
+        return hp_phrase("standard input");
+    /* The end of a server's address is only a database's number. */
+    return hp_fit(hp_str_has(name, "://") ? hp_str_field(&name, '?') : hp_path_base(name), 48);
 }
 
 struct hp_phrase hp_name_inputs(const struct hp_loaded *loaded) {
