@@ -173,7 +173,8 @@ static struct hp_str describe_other(struct hp_str head, hp_buffer *room) {
         hp_describe_npy(room, head);
         return hp_buffer_str(room);
     }
-    if (!hp_looks_like_text(head) || (head.len && (head.at[0] & 0xc0) == 0x80))
+    if (!hp_looks_like_text(head) || (head.len && (head.at[0] & 0xc0) == 0x80) ||
+        hp_glob("\\x*|\\\\x*", hp_str_head(head, 3)))
         return hp_str("binary data");
     if (hp_glob("{\"*|{}|[*", hp_str_head(head, 2)))
         return hp_str("JSON");

@@ -1,5 +1,6 @@
 /* Finds out what kind of store an input is, and has that kind's reader read it. */
 #include "base/utf8.h"
+#include "io/codec.h"
 #include "io/spool.h"
 #include "pickle/layout/container.h"
 #include "store/patterns.h"
@@ -52,6 +53,8 @@ static const struct signature {
      .remedy = "ZODB's `analyze` script sizes its records"},
     {MAGIC(0, "PGDMP"), .name = "a PostgreSQL dump",
      .remedy = "run `pg_restore --data-only --table TABLE -f - FILE | hotpickle pickle -`"},
+    {MAGIC(0, "PGCOPY\n\xff"), .name = "PostgreSQL's binary COPY format",
+     .remedy = "copy the rows as text or CSV"},
     {MAGIC(0, "\x89HDF\r\n"), .name = "an HDF5 file", .remedy = "`h5ls -rv FILE` sizes its parts"},
     {MAGIC(0, "PAR1\x15"), .name = "a Parquet file", .remedy = "it is not made of pickles"},
     {MAGIC(0, "ARROW1\0"), .name = "an Arrow or Feather file",
@@ -163,16 +166,18 @@ static bool read_source(struct hp_collector *c, const char *path, struct hp_sour
     struct hp_str head = hp_str_head(hp_source_peek(source, HEAD_BYTES), HEAD_BYTES);
     if (!head.len)
         return hp_source_ok(source, err) && hp_fail(err, "the file is empty");
+    bool has_octal = hp_looks_like_text(head) && hp_str_has(head, "\\200\\00");
     const struct signature *known = find_signature(head);
     if (known)
         return known->function ? read_database_file(c, known->function, path, source, err)
                                : hp_fail(err, "byte 0: this is %s; %s", known->name, known->remedy);
-    if (hp_has_pickle_lines(head))
-        return hp_read_pickle_lines(c, source, err) &&
-               (c->keys || c->request->options->key || hp_fail(err, "no line of it has a pickle"));
+    if (hp_has_pickle_lines(hp_peek_lines(source, HEAD_BYTES)))
+        return hp_read_pickle_lines(c, source, err);
     struct hp_unwrapped u = hp_unwrap(source);
     bool ok = read_pickle(c, &u, err);
-    if (!ok && u.names.len && !u.is_message)
+    if (!ok && has_octal)
+        hp_fail(err, "this is PostgreSQL's old escape format; `SET bytea_output = 'hex'` first");
+    else if (!ok && u.names.len && !u.is_message)
         hp_error_prefix(err, "inside %s", u.names.at);
     hp_unwrapped_clear(&u);
     return ok;

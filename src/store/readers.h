@@ -15,6 +15,9 @@ bool hp_read_shelf_blocks(struct hp_collector *c, struct hp_source *source, stru
 
 /* lines.c. True for text with a pickle in each of several lines, or in a table. */
 bool hp_has_pickle_lines(struct hp_str head);
+
+/* The source's start. Of text, it has enough lines to judge by, if they are not huge. */
+struct hp_str hp_peek_lines(struct hp_source *source, size_t least_bytes);
 bool hp_read_pickle_lines(struct hp_collector *c, struct hp_source *source, struct hp_error *err);
 
 /* scripts.c. `function` is one of python/scripts/databases.py. */

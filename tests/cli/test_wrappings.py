@@ -102,6 +102,65 @@ def test_rows_of_a_query_are_a_store(show, length):
     assert sizes(store) == {key: len(value) for key, value in rows.items()}
 
 
+def psql_records(rows):
+    return "".join(
+        f"-[ RECORD {i} ]{'-' * 2 * len(value)}\nkey   | {key}\nvalue | \\x{value.hex()}\n"
+        for i, (key, value) in enumerate(rows.items(), 1)
+    )
+
+
+def lines_like(template, start=""):
+    return lambda rows: start + "".join(template.format(k, v.hex()) for k, v in rows.items())
+
+
+PSQL_FORMS = {
+    "aligned": psql_table,
+    "-x": psql_records,
+    "-At": lines_like("{}|\\x{}|2026-01-01\n"),
+    "-Atx": lines_like("key|{}\nvalue|\\x{}\n\n"),
+    "unicode": lines_like(" {} \u2502 \\x{}\n"),
+    "border": lines_like("| {} | \\x{} |\n", "+-----+-------+\n"),
+    "csv": lines_like('"{}",\\x{}\n', "key,value\n"),
+    "pg_dump": lines_like(
+        "{}\t\\\\x{}\n", "--\n-- PostgreSQL database dump\n" + "SET a = 0;\n" * 30
+    ),
+}
+
+
+@pytest.mark.parametrize("form", PSQL_FORMS)
+def test_each_form_of_psql_keeps_whole_keys_and_counts_other_bytes(form):
+    rows = {"big": pickle.dumps(bytes(200000)), "f(a,b)": pickle.dumps([1]), "logo": b"\x89PNG"}
+    store = read("-", input=PSQL_FORMS[form](rows).encode())
+    assert [(row["key"], row["type"]) for row in store["keys"]] == [
+        ("big", "bytes"),
+        ("f(a,b)", "list"),
+        ("logo", "binary data"),
+    ]
+
+
+def test_every_pickle_of_a_row_counts():
+    line = f"7|\\x{pickle.dumps([1]).hex()}|\\x{pickle.dumps([1] * 9).hex()}\n"
+    assert [row["key"] for row in read("-", input=line.encode())["keys"]] == ["7[column 3]", "7"]
+
+
+@pytest.mark.parametrize("show", [base64.b64encode, lambda data: b"\\x" + data.hex().encode()])
+def test_a_long_first_line_hides_no_others(show):
+    lines = b"".join(show(pickle.dumps(bytes(size))) + b"\n" for size in (900000, 1, 2))
+    assert read("-", input=lines)["pickles"] == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [
+        (b"PGCOPY\n\xff\r\n\0" + bytes(14) + pickle.dumps([1]), "as text or CSV"),
+        (rb"cart|\200\004K\001." + b"\n", "bytea_output"),
+        (b"cart|" + base64.encodebytes(pickle.dumps([1] * 99)), "without encode()"),
+    ],
+)
+def test_other_forms_of_psql_say_what_to_ask_for(text, remedy):
+    assert remedy in run("pickle", "-", input=text, status=3).stderr
+
+
 def test_a_column_alone_has_no_keys():
     lines = "".join(f"\\x{pickle.dumps([0] * count).hex()}\n" for count in (1, 50))
     store = read("-", input=lines.encode())
