@@ -34,7 +34,7 @@ static const char *way_to_everything(const struct hp_profile *p) {
     if (p->measure.method == HP_TRACED)
         return "pass the file from python -m cProfile -o app.prof";
     if (p->measure.method == HP_SAMPLED && hp_evidence(p)->has_stacks)
-        return "give pyinstrument the option --show-all";
+        return "pass the file from pyinstrument -r pyisession -o app.pyisession app.py";
     if (p->measure.method == HP_SAMPLED && p->measure.event && hp_has_kind(p, HP_NATIVE))
         return "pass the output of perf script";
     return p->measure.method == HP_SAMPLED
@@ -73,8 +73,8 @@ static void warn_about_overhead(const struct hp_diagnosis *d, hp_warnings *warni
     double calls = 0;
     HP_EACH (function, p->functions)
         calls += fmax(function->calls, 0);
-    if (p->measure.method == HP_TRACED && hp_leading_category(d) && calls >= MANY_CALLS &&
-        p->total / calls < SHORT_CALL_NS)
+    if (p->measure.method == HP_TRACED && hp_is_timed(p) && hp_leading_category(d) &&
+        calls >= MANY_CALLS && p->total / calls < SHORT_CALL_NS)
         hp_warn(warnings, "call-overhead",
                 "cProfile inflates call-heavy code, so a share is no promise of a speed-up; "
                 "hotpickle record --sample gives truer shares");
@@ -109,8 +109,8 @@ static void warn_about_native(const struct hp_profile *p, const struct hp_contex
             hp_share(p, context->lost) * 100, way_to_whole_stacks(p));
     if (hp_share(p, unresolved) >= MUCH_UNRESOLVED)
         hp_warn(warnings, "unresolved-symbols",
-                "%.0f%% of own time is at addresses with no symbol; install debug symbols (apt "
-                "install python3-dbg, dnf debuginfo-install python3), then: perf script > perf.txt",
+                "%.0f%% of own time is at addresses with no symbol; install debug symbols (Debian: "
+                "apt install python3-dbg) and record again",
                 hp_share(p, unresolved) * 100);
     if (evaluating > 0 && !has_python && !paired)
         hp_warn(warnings, "no-python-frames",
