@@ -79,8 +79,9 @@ static uint32_t take_line_off(struct hp_str *name, struct hp_str file) {
 static hp_frame_id frame_at(struct reader *r, struct place place) {
     struct hp_str name = place.of[FUNCTIONS], file = place.of[FILES];
     if (r->native) {
-        ptrdiff_t quote = hp_str_find_last(name, "'"); /* Valgrind's f'2 is f within itself */
-        if (quote > 0 && hp_str_to_u64(hp_str_from(name, (size_t)quote + 1), &(uint64_t){0}))
+        /* Valgrind's f'2 is f within itself, and f'g is f when g calls it. */
+        ptrdiff_t quote = hp_str_find(name, "'");
+        if (quote > 0)
             name.len = (size_t)quote;
         return hp_symbol_frame(r->p, name, place.of[OBJECTS], false, false);
     }

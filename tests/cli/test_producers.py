@@ -153,7 +153,7 @@ def test_a_timeline_without_its_short_calls_has_no_own_times():
                 "main;a;[lost frames]": 1e6,
                 "main;b;[lost frames]": 3e6,
             }
-            assert "--show-all" in run("-", input=text.encode()).stderr
+            assert "-r pyisession" in run("-", input=text.encode()).stderr
 
 
 def test_a_whole_timeline_and_a_sorted_tree_have_own_times():
@@ -166,6 +166,17 @@ def test_a_whole_timeline_and_a_sorted_tree_have_own_times():
 def test_what_pyinstruments_json_leaves_out_is_not_own_time():
     text = pyinstrument_forms(("b", 3))[1].replace('"time": 3', '"time": 4', 1)
     assert stacks_by_name(text) == {"main;b": 3e6, "main;[lost frames]": 1e6}
+
+
+@pytest.mark.parametrize(("duration", "total"), [(1.5, 1), (10, 10)])
+def test_a_tree_that_lacks_most_of_the_run_is_only_part_of_it(duration, total):
+    text, tree, speedscope = pyinstrument_forms(("a", 0.998), ("b", 0.002))
+    for data in (
+        f"Duration: {duration:.3f}  CPU time: 1.000\n{text}",
+        tree.replace("{", f'{{"duration": {duration}, ', 1),
+        speedscope.replace('"unit"', f'"endValue": {duration}, "unit"'),
+    ):
+        assert (read(data)["total"], totals(read(data))["main"]) == (total, 1)
 
 
 def test_rows_that_were_rounded_up_do_not_add_to_the_total():
@@ -290,6 +301,8 @@ def test_valgrinds_own_callgrind():
     )
     assert (result["unit"], totals(result)) == ("Ir", {"main": 100, "free": 90})
     assert named(result["functions"], "free")["module"] == "libc.so.6"
+    by_caller = "creator: callgrind-3.19.0\nevents: Ir\nfn=free'a\n1 5\nfn=free'2'b\n1 7\n"
+    assert totals(read(by_caller)) == {"free": 12}
     assert "stands for no name" in refusal("events: ns\nfl=(1) a.py\nfn=(7)\n1 5\n")
 
 

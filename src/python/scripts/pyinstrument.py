@@ -8,7 +8,7 @@ from typing import Any
 
 from hotpickle_json_stream import Stream
 from hotpickle_records import Records
-from hotpickle_stack_tree import ROOT, Tree
+from hotpickle_stack_tree import ROOT, Tree, time_left_out
 
 DATA_IN_PAGE = re.compile(r"(?:const sessionData|window\.profileSession) = (?=\{)")
 # Times are written with six decimals, so children can outweigh their parent by this much each.
@@ -96,6 +96,7 @@ class Session:
         self.stream = stream
         self.tree = Tree(out)
         self.fields: dict[str, Any] = {}
+        self.is_rendered = False
         self.pushed: dict[tuple[int, str], int] = {}
 
     def push(self, stack: int, place: Place) -> int:
@@ -105,6 +106,9 @@ class Session:
         if stack == ROOT and is_launcher(place):
             return stack
         return self.tree.push(stack, self.tree.frame("function" if file else "label", *place))
+
+    def gap_in(self, stack: int) -> int:
+        return self.tree.push(stack, self.tree.frame("gap", ""))
 
     def read_record(self) -> None:
         identifiers, seconds = self.stream.value()
@@ -125,6 +129,7 @@ class Session:
         if self.stream.peek() == "n":
             self.stream.value()
             return
+        self.is_rendered = may_be_cut
         nodes: dict[int, Node] = {}
         for number, parent, members in self.stream.tree("children"):
             nodes[number] = Node(parent, members)
@@ -141,7 +146,7 @@ class Session:
             stack = self.push(node.caller, node.place)
             # Own time beside other calls is a child, `[self]`; what remains was left out.
             if may_be_cut and node.can_call() and (node.children or leaves_are_cut):
-                stack = self.tree.push(stack, self.tree.frame("gap", ""))
+                stack = self.gap_in(stack)
             self.add(stack, own)
 
     def read(self) -> None:
@@ -154,6 +159,9 @@ class Session:
         }
         with stream.expecting("a frame lacks its name or its time"):
             stream.members(readers, self.fields)
+        lost = time_left_out(sum(self.tree.weights), self.fields.get("duration"))
+        if lost and self.is_rendered:
+            self.add(self.gap_in(ROOT), lost)
         count = self.fields.get("sample_count")
         self.tree.send(False, "wall time", count if type(count) is int and count > 0 else None)
 

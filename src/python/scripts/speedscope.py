@@ -16,6 +16,7 @@ from typing import Any
 
 from hotpickle_json_stream import Stream
 from hotpickle_records import Records
+from hotpickle_stack_tree import time_left_out
 
 ITEMS_PER_RECORD = 20_000
 END_OF_SAMPLES = re.compile(r"\][ \t\r\n]*\]")
@@ -75,7 +76,7 @@ class Profile:
                 return False
         return bool(self.times)
 
-    def add_to(self, out: Records, among_others: bool) -> None:
+    def add_to(self, out: Records, among_others: bool, of_pyinstrument: bool) -> None:
         unit = self.fields.get("unit") or "none"
         if unit == "none" and self.samples:
             unit = "samples"
@@ -91,6 +92,10 @@ class Profile:
         for start in range(0, len(self.kinds), ITEMS_PER_RECORD):
             part = slice(start, start + ITEMS_PER_RECORD)
             out.add("events", self.times[part], self.frames[part], self.kinds[part])
+        if of_pyinstrument and self.times:
+            lost = time_left_out(self.times[-1] - self.times[0], self.fields.get("endValue"))
+            if lost:
+                out.add("lost", lost)
         out.add("end")
 
 
@@ -124,9 +129,10 @@ def load(out: Records, read: Callable[[], bytes], longest_value: int) -> None:
     stream.members(readers, fields)
     stream.finish()
     # pyinstrument gives the line of a function's definition, and samplers the executing line.
-    if fields.get("exporter") == "pyinstrument":
+    of_pyinstrument = fields.get("exporter") == "pyinstrument"
+    if of_pyinstrument:
         out.add("definition-lines")
         if all(profile.lacks_short_calls() for profile in profiles):
             out.add("short-calls-missing")
     for profile in profiles:
-        profile.add_to(out, among_others=len(profiles) > 1)
+        profile.add_to(out, len(profiles) > 1, of_pyinstrument)

@@ -13,6 +13,14 @@ def known_line(line: object) -> int:
     return line if isinstance(line, int) and 0 < line < 2**32 else 0
 
 
+def time_left_out(shown: float, duration: object) -> float:
+    """pyinstrument looks for the program under its own first frames, and in a timeline it can pick
+    a short call instead. A small difference is only the time after the last sample."""
+    if isinstance(duration, (int, float)) and duration > shown * 2 + 0.01:
+        return duration - shown
+    return 0
+
+
 class Tree:
     """A frame is a number from 0, and a stack a number from ROOT. Weights are in seconds."""
 

@@ -148,6 +148,11 @@ static bool take_samples(struct reader *r, struct hp_reply *record, struct hp_er
     return true;
 }
 
+static hp_node_id left_out(const struct reader *r) {
+    r->profile->traits |= HP_PARTIAL;
+    return hp_add_node(r->profile, top(r), hp_add_gap(r->profile));
+}
+
 /* Where the time until the next event goes. */
 static hp_node_id running(const struct reader *r) {
     struct hp_profile *p = r->profile;
@@ -155,8 +160,13 @@ static hp_node_id running(const struct reader *r) {
     if (!r->short_calls_missing || frame == HP_NONE ||
         hp_kind_of(p, p->frames.at[frame].function) != HP_PYTHON)
         return top(r);
-    p->traits |= HP_PARTIAL;
-    return hp_add_node(p, top(r), hp_add_gap(p));
+    return left_out(r);
+}
+
+static bool take_lost(struct reader *r, double amount, struct hp_error *err) {
+    hp_weight weight = hp_weight_in(r->unit, amount);
+    hp_add_sample(r->profile, left_out(r), weight);
+    return hp_check_weight(weight, err);
 }
 
 static bool take_event(struct reader *r, char kind, double index, double time,
@@ -210,6 +220,8 @@ static bool take_record(void *context, struct hp_reply *record, struct hp_error 
         ok = take_samples(r, record, err);
     else if (hp_reply_is(record, "events"))
         ok = take_events(r, record, err);
+    else if (hp_reply_is(record, "lost"))
+        ok = take_lost(r, hp_reply_number(record), err);
     else if (r->open.len)
         ok = hp_fail(err, "it ends with frames still open (an unfinished recording?)");
     if (!ok)

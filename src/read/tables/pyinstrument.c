@@ -234,7 +234,11 @@ static void add_profile(struct hp_reading *in, struct text *t) {
         return;
     }
     add_tree(p, t);
-    if (t->rows.at[0].branch)
+    /* Looking for the program in a timeline, pyinstrument can pick a short call instead. */
+    if (hp_is_timed(p) && t->duration > p->total * 2 + hp_weight_of_seconds(0.01)) {
+        hp_add_sample(p, hp_add_node(p, HP_ROOT, hp_add_gap(p)), t->duration - p->total);
+        p->traits |= HP_PARTIAL;
+    } else if (t->rows.at[0].branch)
         hp_warn(&in->loaded->warnings, "total-inferred",
                 "%s: the top of the tree is missing, so shares are of the part that is shown",
                 in->path);
