@@ -14,12 +14,6 @@ static struct hp_str place_of(const struct hp_profile *p, hp_function_id f) {
     return hp_file_of(p, f).len ? hp_file_of(p, f) : hp_module_of(p, f);
 }
 
-struct hp_str hp_export_name(const struct hp_profile *p, hp_function_id f, hp_buffer *out) {
-    out->len = 0;
-    add_name(p, f, out);
-    return hp_buffer_str(out);
-}
-
 struct hp_str hp_export_file(const struct hp_profile *p, hp_function_id f, hp_buffer *out) {
     out->len = 0;
     hp_add_printable(out, place_of(p, f));
@@ -71,7 +65,8 @@ struct hp_interner hp_distinct_names(const struct hp_profile *p, bool lines_diff
     for (hp_function_id f = 0; f < p->functions.len; f++) {
         uint32_t line = hp_line_of(p, f);
         for (uint32_t attempt = 0; names.strings.len == f; attempt++) {
-            hp_export_name(p, f, &key);
+            key.len = 0;
+            add_name(p, f, &key);
             if (attempt == 1 && line && !lines_differ)
                 hp_buffer_printf(&key, ":%u", line);
             else if (attempt)

@@ -7,13 +7,11 @@
 
 #include <stdio.h>
 
-/* The name, marked " [scaled]" when its weights come from another profile. */
-struct hp_str hp_export_name(const struct hp_profile *p, hp_function_id f, hp_buffer *out);
-
 /* The source file, else the shared object, else empty. */
 struct hp_str hp_export_file(const struct hp_profile *p, hp_function_id f, hp_buffer *out);
 
-/* The same name; in a pickle, after the way to it, as in ".items: list". */
+/* The name, marked " [scaled]" when its weights come from another profile. In a pickle it follows
+ * the way to it, as in ".items: list". */
 struct hp_str hp_frame_name(const struct hp_profile *p, hp_frame_id frame, hp_buffer *out);
 
 /* With its place, as py-spy spells it: "name (file:line)". A `line` of 0 is left out. */

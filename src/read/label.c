@@ -1,7 +1,9 @@
 #include "read/label.h"
 
 #include "model/marks.h"
+#include "model/path.h"
 #include "read/pstats/key.h"
+#include "read/scan.h"
 #include "read/symbol.h"
 
 #define C_SOURCES "*.c|*.h|*.cc|*.cpp|*.cxx|*.hh|*.hpp|*.tcc|*.inc|*.rs|*.S|*.s|*.f|*.f90|*.go"
@@ -11,13 +13,6 @@ struct place {
     struct hp_str name, file;
     uint32_t line;
 };
-
-static size_t count_digits(struct hp_str s) {
-    size_t count = 0;
-    while (count < s.len && hp_is_digit(s.at[count]))
-        count++;
-    return count;
-}
 
 static bool to_line(struct hp_str digits, uint32_t *line) {
     uint64_t value;
@@ -39,10 +34,6 @@ static bool drop_line(struct hp_str *s, uint32_t *line) {
     return true;
 }
 
-static struct hp_str base_name(struct hp_str path) {
-    return hp_str_from(path, (size_t)(hp_str_find_last(path, "/") + 1));
-}
-
 static bool is_interpreter(struct hp_str name) {
     if (!hp_str_skip(&name, "python") && !hp_str_skip(&name, "Python"))
         return false;
@@ -56,12 +47,12 @@ static bool is_python_file(struct hp_str file) {
 }
 
 static bool is_object(struct hp_str file) {
-    file = base_name(file);
+    file = hp_path_base(file);
     return !is_python_file(file) && (hp_glob(SHARED_OBJECTS, file) || is_interpreter(file));
 }
 
 static bool is_numbered(struct hp_str label, const char *prefix) {
-    return hp_str_skip(&label, prefix) && count_digits(label);
+    return hp_str_skip(&label, prefix) && hp_leading_digits(label);
 }
 
 static bool is_group(struct hp_str label) {
@@ -112,7 +103,7 @@ static bool split_austin(struct hp_str label, struct place *place) {
         return false;
     place->file = hp_str_head(label, (size_t)colon);
     place->name = hp_str_from(label, (size_t)colon + 1);
-    return place->name.len > count_digits(place->name);
+    return place->name.len > hp_leading_digits(place->name);
 }
 
 /* Splits at the first ":12" that `after` follows. */
@@ -121,7 +112,7 @@ static bool split_at_line(struct hp_str label, char after, struct hp_pstats_labe
         if (label.at[i] != ':')
             continue;
         struct hp_str rest = hp_str_from(label, i + 1);
-        size_t digits = count_digits(rest);
+        size_t digits = hp_leading_digits(rest);
         if (digits + 1 < rest.len && rest.at[digits] == after &&
             to_line(hp_str_head(rest, digits), &parts->line)) {
             parts->file = hp_str_head(label, i);
@@ -152,7 +143,7 @@ static bool split_key(struct hp_str label, struct hp_pstats_label *key) {
     struct hp_str rest = label;
     if (hp_take_pstats_label(&rest, key) && !rest.len)
         return true;
-    return split_at_line(label, ':', key) && key->name.len > count_digits(key->name);
+    return split_at_line(label, ':', key) && key->name.len > hp_leading_digits(key->name);
 }
 
 static hp_frame_id builtin_frame(struct hp_profile *p, struct hp_str label) {
@@ -216,7 +207,7 @@ hp_frame_id hp_label_frame(struct hp_profile *p, struct hp_str label) {
         p->traits |= HP_ESTIMATED;
     if (is_group(label) || is_export_marker(label))
         return hp_add_group(p, label);
-    if (hp_glob(":INVALID:|[lost frames]|[not listed]|[other]", label))
+    if (hp_glob(":INVALID:|" HP_MARK_GAP "|[not listed]|[other]", label))
         return hp_add_gap(p);
     if (hp_str_is(label, ":GC:"))
         return builtin_frame(p, hp_str("<GC>"));

@@ -58,6 +58,15 @@ bool hp_next_pasted_line(struct hp_reading *in, hp_buffer *room, struct hp_str *
     return false;
 }
 
+bool hp_any_line(struct hp_str head, bool (*test)(struct hp_str line)) {
+    hp_buffer room = {0};
+    bool found = false;
+    while (head.len && !found)
+        found = test(hp_clean_line(hp_str_field(&head, '\n'), &room));
+    free(room.at);
+    return found;
+}
+
 struct hp_str hp_after_fence(struct hp_str text) {
     struct hp_str rest = hp_str_from(text, (size_t)(hp_str_trim(text).at - text.at));
     text = rest;
@@ -73,25 +82,4 @@ bool hp_fail_as_empty(const struct hp_reading *in, const char *expected, struct 
     if (in->skipped_lines)
         return hp_fail(err, "line %" PRIu64 ": expected %s", in->first_skipped_line, expected);
     return hp_fail(err, "the profile is empty: expected lines of %s, above zero", expected);
-}
-
-bool hp_keep_measured(struct hp_reading *in, struct hp_error *err) {
-    size_t kept = 0;
-    HP_EACH (p, in->loaded->profiles) {
-        if ((*p)->total > 0)
-            in->loaded->profiles.at[kept++] = *p;
-        else
-            hp_profile_free(*p);
-    }
-    in->loaded->profiles.len = kept;
-    return kept || hp_fail(err, "the profile is empty: it holds no samples");
-}
-
-bool hp_check_weight(double weight, struct hp_error *err) {
-    if (weight >= 0 && weight <= HP_MAX_WEIGHT)
-        return true;
-    return hp_fail(err, "the weight %g is %s", weight,
-                   isnan(weight) ? "not a number"
-                   : weight < 0  ? "negative"
-                                 : "too large");
 }

@@ -13,6 +13,9 @@ struct hp_str hp_clean_line(struct hp_str line, hp_buffer *room);
  * damaged, and is counted as skipped. */
 bool hp_next_pasted_line(struct hp_reading *in, hp_buffer *room, struct hp_str *line);
 
+/* True when one of the clean lines of `head` passes the test. */
+bool hp_any_line(struct hp_str head, bool (*test)(struct hp_str line));
+
 /* The text without the blanks and the Markdown fence before it. */
 struct hp_str hp_after_fence(struct hp_str text);
 
@@ -26,11 +29,5 @@ bool hp_fail_at_line(const struct hp_reading *in, struct hp_error *err);
 
 /* The error for an input that gave no weight, when its lines should hold `expected`. */
 bool hp_fail_as_empty(const struct hp_reading *in, const char *expected, struct hp_error *err);
-
-/* Drops the profiles in which nothing was measured, and fails if none is left. */
-bool hp_keep_measured(struct hp_reading *in, struct hp_error *err);
-
-/* True for a number from 0 to HP_MAX_WEIGHT. */
-bool hp_check_weight(double weight, struct hp_error *err);
 
 #endif

@@ -50,4 +50,10 @@ static inline void hp_skip_line(struct hp_reading *in, uint64_t line_number) {
         in->first_skipped_line = line_number;
 }
 
+/* Drops the profiles in which nothing was measured, and fails if none is left. */
+bool hp_keep_measured(struct hp_reading *in, struct hp_error *err);
+
+/* True for a number from 0 to HP_MAX_WEIGHT. */
+bool hp_check_weight(double weight, struct hp_error *err);
+
 #endif

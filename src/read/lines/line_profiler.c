@@ -13,6 +13,7 @@
 #include "read/label.h"
 #include "read/lines/lines.h"
 #include "read/paste.h"
+#include "read/scan.h"
 #include "read/tables/rows.h"
 
 struct row {

@@ -9,6 +9,7 @@
 #include "read/perf/branch.h"
 
 #include "read/perf/line.h"
+#include "read/scan.h"
 
 /* perf keeps the bars of a line in a 32-bit mask, so deeper ones say nothing. */
 enum { DEEPEST_BY_BARS = 31 };
@@ -65,7 +66,7 @@ static void add_branch(struct hp_perf_table *t, const struct marker *marker, siz
 
 /* With the "address" key a frame ends in "app.c:8" or "+18". */
 static struct hp_str without_place(struct hp_str name) {
-    struct hp_str rest = name, place = hp_perf_last_word(&rest);
+    struct hp_str rest = name, place = hp_last_word(&rest);
     size_t len = place.len;
     while (place.len && hp_is_digit(place.at[place.len - 1]))
         place.len--;

@@ -6,6 +6,7 @@
 #include "read/perf/columns.h"
 
 #include "read/perf/line.h"
+#include "read/scan.h"
 
 #include <math.h>
 
@@ -152,8 +153,7 @@ bool hp_perf_read_heading(struct hp_str text, struct hp_perf_columns *columns) {
 /* -v puts an address and the letter of a symbol table before the mode. */
 static struct hp_str without_address(struct hp_str text) {
     struct hp_str rest = text;
-    return hp_perf_last_word(&rest).len == 1 && hp_glob("0x*|0", hp_perf_last_word(&rest)) ? rest
-                                                                                           : text;
+    return hp_last_word(&rest).len == 1 && hp_glob("0x*|0", hp_last_word(&rest)) ? rest : text;
 }
 
 /* Beside a command, an object is its last word, with these exceptions. */
@@ -165,8 +165,8 @@ static struct hp_str take_object(struct hp_str *rest) {
     } else if (text.len % 2 && text.at[half.len] == ' ' &&
                hp_str_same(half, hp_str_from(text, half.len + 1))) {
         *rest = half;
-    } else if (hp_str_is(hp_perf_last_word(rest), "(deleted)")) {
-        hp_perf_last_word(rest);
+    } else if (hp_str_is(hp_last_word(rest), "(deleted)")) {
+        hp_last_word(rest);
     }
     *rest = hp_str_trim(*rest);
     return hp_str_trim(hp_str_from(text, rest->len));
@@ -220,10 +220,9 @@ static bool read_span(struct span span, struct hp_perf_cells *cells) {
             ok = set_cell(first, spaced ? take_spaced_cell(&span.text) : hp_str_word(&span.text),
                           cells);
         } else {
-            ok = set_cell(last,
-                          last == HP_PERF_OBJECT ? take_object(&span.text)
-                                                 : hp_perf_last_word(&span.text),
-                          cells);
+            ok = set_cell(
+                last, last == HP_PERF_OBJECT ? take_object(&span.text) : hp_last_word(&span.text),
+                cells);
         }
         if (!ok)
             return false;
@@ -243,7 +242,7 @@ static struct hp_str take_symbol(struct span *after) {
     if (hp_str_has(text, "  "))
         return take_spaced_cell(&after->text);
     for (size_t i = 0; i < after->count; i++)
-        hp_perf_last_word(&text);
+        hp_last_word(&text);
     after->text = hp_str_from(after->text, text.len);
     return text;
 }

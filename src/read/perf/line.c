@@ -7,6 +7,7 @@
  * time, or else its event. Bare numbers are told apart by the width that perf pads them to. */
 #include "read/perf/line.h"
 
+#include "read/scan.h"
 #include "read/symbol.h"
 
 /* Each includes the space before it. */
@@ -15,16 +16,9 @@ enum { THREAD_WIDTH = 6, PERIOD_WIDTH = 11, ADDRESS_WIDTH = 17, COMMAND_WIDTH = 
 /* The fields before a time or an event are short; this keeps a search off long symbols. */
 enum { ANCHOR_WORDS = 16, ANCHOR_BYTES = 160 };
 
-static size_t count_digits(struct hp_str s) {
-    size_t count = 0;
-    while (count < s.len && hp_is_digit(s.at[count]))
-        count++;
-    return count;
-}
-
 static bool is_decimal(struct hp_str s) {
     hp_str_skip(&s, "-");
-    return s.len && count_digits(s) == s.len;
+    return s.len && hp_leading_digits(s) == s.len;
 }
 
 static bool ends_in(struct hp_str s, char c) {
@@ -35,26 +29,11 @@ static struct hp_str before(struct hp_str text, struct hp_str part) {
     return hp_str_head(text, (size_t)(part.at - text.at));
 }
 
-static struct hp_str trim_end(struct hp_str s) {
-    while (s.len && hp_is_space(s.at[s.len - 1]))
-        s.len--;
-    return s;
-}
-
-struct hp_str hp_perf_last_word(struct hp_str *rest) {
-    struct hp_str s = trim_end(*rest);
-    size_t start = s.len;
-    while (start && !hp_is_space(s.at[start - 1]))
-        start--;
-    *rest = trim_end(hp_str_head(s, start));
-    return hp_str_from(s, start);
-}
-
 static bool is_time(struct hp_str word) {
-    size_t whole = count_digits(word);
+    size_t whole = hp_leading_digits(word);
     if (!whole || word.len < whole + 3 || word.at[whole] != '.' || !ends_in(word, ':'))
         return false;
-    return whole + count_digits(hp_str_from(word, whole + 1)) + 2 == word.len;
+    return whole + hp_leading_digits(hp_str_from(word, whole + 1)) + 2 == word.len;
 }
 
 static bool is_event(struct hp_str word) {
@@ -98,7 +77,7 @@ static struct hp_str take_object(struct hp_str *text) {
         open = (size_t)path + 1;
     }
     struct hp_str object = {text->at + open + 1, text->len - open - 2};
-    *text = trim_end(hp_str_head(*text, open));
+    *text = hp_trim_end(hp_str_head(*text, open));
     return object;
 }
 
@@ -153,18 +132,18 @@ struct hp_str hp_perf_find_place(struct hp_str tail) {
 
 /* Reads the fields up to the time, from the right. */
 static void read_task(struct hp_str text, bool anchored, struct hp_perf_line *line) {
-    struct hp_str rest = text = trim_end(text), word = hp_perf_last_word(&rest);
+    struct hp_str rest = text = hp_trim_end(text), word = hp_last_word(&rest);
     for (int i = 0; i < 2 && is_time_of_day(word); i++) {
         text = rest;
-        word = hp_perf_last_word(&rest);
+        word = hp_last_word(&rest);
     }
     if (is_misc(word) && rest.len) {
         text = rest;
-        word = hp_perf_last_word(&rest);
+        word = hp_last_word(&rest);
     }
     if (is_cpu(word)) {
         text = rest;
-        word = hp_perf_last_word(&rest);
+        word = hp_last_word(&rest);
     }
     line->has_thread =
         is_thread(word) && (anchored || !rest.len || text.len - rest.len >= THREAD_WIDTH);
@@ -172,7 +151,7 @@ static void read_task(struct hp_str text, bool anchored, struct hp_perf_line *li
 }
 
 static void read_task_and_period(struct hp_str text, bool anchored, struct hp_perf_line *line) {
-    struct hp_str rest = text = trim_end(text), word = hp_perf_last_word(&rest);
+    struct hp_str rest = text = hp_trim_end(text), word = hp_last_word(&rest);
     line->has_period =
         text.len - rest.len + !rest.len >= PERIOD_WIDTH && hp_str_to_u64(word, &line->period);
     read_task(line->has_period ? rest : text, anchored && !line->has_period, line);
@@ -231,7 +210,7 @@ static struct hp_str find_time(struct hp_str text) {
     struct hp_str rest = hp_str_head(text, ANCHOR_BYTES);
     for (const char *colon; rest.len && (colon = memchr(rest.at, ':', rest.len));) {
         size_t end = (size_t)(colon - text.at) + 1;
-        struct hp_str start = hp_str_head(text, end), word = hp_perf_last_word(&start);
+        struct hp_str start = hp_str_head(text, end), word = hp_last_word(&start);
         if (is_time(word) && (end == text.len || hp_is_space(text.at[end])))
             return word;
         rest = hp_str_from(rest, (size_t)(colon - rest.at) + 1);

@@ -37,7 +37,4 @@ struct hp_str hp_perf_find_place(struct hp_str tail);
 
 bool hp_perf_read_frame(struct hp_str text, struct hp_perf_frame *frame);
 
-/* Takes the last word off `rest`, and the blanks on both sides of it. */
-struct hp_str hp_perf_last_word(struct hp_str *rest);
-
 #endif

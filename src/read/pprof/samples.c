@@ -3,7 +3,6 @@
 #include "model/marks.h"
 #include "read/flame/title.h"
 #include "read/label.h"
-#include "read/paste.h"
 #include "read/pprof/labels.h"
 #include "read/symbol.h"
 
@@ -39,7 +38,7 @@ static hp_frame_id frame_of_line(struct column *c, struct hp_str line, bool inli
     }
     if (hp_str_is(path, "<native>")) /* Datadog's word for a builtin */
         path = hp_str("~");
-    if (!path.len && hp_glob(HP_MARK_GAP "|<invalid>|<unknown>", name))
+    if (!path.len && hp_glob("<invalid>|<unknown>", name))
         return hp_add_gap(c->p);
     /* hotpickle's export tells functions of one name apart by a label. */
     hp_frame_id id =

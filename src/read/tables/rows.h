@@ -7,9 +7,6 @@
 /* A printed time, from 0 to what a weight may be. */
 bool hp_to_seconds(struct hp_str cell, hp_weight *weight);
 
-/* Takes the last run of non-blank bytes off `rest`. */
-struct hp_str hp_last_word(struct hp_str *rest);
-
 /* A row of a table without calls. Two that a printer cut to one name may overlap, so their own
  * times add up and their totals do not. NAN is unknown. */
 struct hp_row *hp_add_printed_row(struct hp_profile *p, hp_frame_id frame, hp_weight self,
@@ -18,8 +15,5 @@ struct hp_row *hp_add_printed_row(struct hp_profile *p, hp_frame_id frame, hp_we
 /* For a table that prints no total, or only `at_least`. It warns unless the own times add up to
  * the largest figure, which shows that no row is missing. */
 void hp_infer_total(struct hp_reading *in, struct hp_profile *p, hp_weight at_least);
-
-/* True when one of the clean lines of `head` passes the test. */
-bool hp_any_line(struct hp_str head, bool (*test)(struct hp_str line));
 
 #endif

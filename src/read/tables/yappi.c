@@ -6,6 +6,7 @@
  *   builtins.id                           21600  0.023341  0.023341  0.000001 */
 #include "read/label.h"
 #include "read/paste.h"
+#include "read/scan.h"
 #include "read/tables/rows.h"
 
 #define USUAL_COLUMNS "ncall tsub ttot tavg"
@@ -39,6 +40,7 @@ static bool parse_row(struct hp_str line, struct hp_str columns, struct row *row
                                        : !hp_str_has(cell, ".") || !hp_to_seconds(cell, time))
             return false;
     }
+    line = hp_str_trim(line);
     hp_str_skip(&line, "> ");
     row->label = line;
     return line.len > 0;
