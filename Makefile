@@ -2,7 +2,7 @@
 # make demo       report on a recording         make lint     run the linters
 # make install    into PREFIX, below DESTDIR    make bench    compare with other tools
 # make clean      remove what was built         make fuzz     fuzz each reader
-#                                               make fixtures record pyfixtures anew
+# make wheel      one wheel for every Python    make fixtures record pyfixtures anew
 # docs/install.md explains the variables.
 
 PYTHON ?= python3
@@ -19,7 +19,7 @@ say = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),:,printf '  %-7s %s\n'
 .PHONY: all demo bench fixtures clean FORCE
 all: $(BUILD)/hotpickle
 
-include mk/build.mk mk/tools.mk mk/test.mk mk/lint.mk mk/install.mk
+include mk/build.mk mk/tools.mk mk/test.mk mk/lint.mk mk/install.mk mk/wheel.mk
 -include mk/fuzz.mk
 
 demo:

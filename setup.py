@@ -1,4 +1,7 @@
-"""Builds the command with make, and installs the binary itself as the `hotpickle` script."""
+"""Builds the core with make, as a module for the stable ABI, and the command that starts it.
+
+mk/cross.py sets HOTPICKLE_BUILD to a folder in which it has made all that for another platform.
+"""
 
 from __future__ import annotations
 
@@ -7,16 +10,56 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
-from setuptools import Command, Distribution, setup
+from setuptools import Command, Extension, setup
+from setuptools.command.build_ext import build_ext
 
 sys.path.insert(0, "mk")
 import needs
 
+READY_MADE = os.environ.get("HOTPICKLE_BUILD")
+BUILD = Path(READY_MADE or f"build/pip-{needs.VERSION}{sys.abiflags}")
+MANUALS = {
+    "man": "share/man/man1/hotpickle.1",
+    "bash": "share/bash-completion/completions/hotpickle",
+    "zsh": "share/zsh/site-functions/_hotpickle",
+}
+HAS_STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
+
 
 def version() -> str:
     return str(re.findall(r'HP_VERSION "(.*)"', Path("include/hotpickle.h").read_text())[0])
+
+
+def make() -> None:
+    if not needs.MAKE.is_met():
+        sys.exit(needs.remedy([n for n in (needs.MAKE, *needs.GROUPS["build"]) if not n.is_met()]))
+    environment = {"CFLAGS": "-O2 -fvisibility=hidden", **os.environ, "MAKEFLAGS": ""}
+    command = ["make", "-s", f"-j{os.cpu_count() or 1}", f"BUILD={BUILD}", "wheel-files"]
+    command += [f"PYTHON={sys.executable}"] + ([] if HAS_STABLE_ABI else ["CORE_SUFFIX=.so"])
+    if subprocess.run(command, env=environment).returncode:
+        sys.exit("Could not build the hotpickle command; the cause is above.")
+    start = [sys.executable, "-IBS", str(BUILD / "wheel/_core/start.py"), "hotpickle", ""]
+    for kind, path in MANUALS.items():
+        (BUILD / path).parent.mkdir(parents=True, exist_ok=True)
+        (BUILD / path).write_bytes(subprocess.check_output([*start, "manual", kind]))
+
+
+class BuildCore(build_ext):
+    def run(self) -> None:
+        if not READY_MADE:
+            make()
+        package = Path("src" if self.inplace else self.build_lib, "hotpickle")
+        shutil.rmtree(package / "_core", ignore_errors=True)
+        shutil.copytree(BUILD / "wheel/_core", package / "_core")
+        self.distribution.data_files = [
+            (str(Path(path).parent), [str(BUILD / path)]) for path in MANUALS.values()
+        ]
+
+    def get_output_mapping(self) -> dict[str, str]:
+        return {}
 
 
 class BuildCommand(Command):
@@ -32,35 +75,18 @@ class BuildCommand(Command):
         return []
 
     def run(self) -> None:
-        if not needs.MAKE.is_met():
-            sys.exit(
-                needs.remedy([n for n in (needs.MAKE, *needs.GROUPS["build"]) if not n.is_met()])
-            )
-        build = Path("build", f"pip-{needs.VERSION}")
-        environment = {"CFLAGS": "-O2", **os.environ, "MAKEFLAGS": ""}
-        make = ["make", "-s", f"-j{os.cpu_count() or 1}", f"BUILD={build}"]
-        if subprocess.run(
-            [*make, f"PYTHON={sys.executable}", "manuals"], env=environment
-        ).returncode:
-            sys.exit("Could not build the hotpickle command; the cause is above.")
+        self.run_command("build_ext")
         self.mkpath(str(self.build_dir))
-        shutil.copy(build / "hotpickle", str(self.build_dir))
-        manuals = (path for path in build.glob("share/**/*") if path.is_file())
-        self.distribution.data_files = [
-            (str(path.parent.relative_to(build)), [str(path)]) for path in manuals
-        ]
-
-
-class BinaryDistribution(Distribution):
-    """The command links one Python, so a wheel is tagged for that version and platform."""
-
-    def has_ext_modules(self) -> bool:
-        return True
+        shutil.copy(BUILD / "wheel/hotpickle", str(self.build_dir))
 
 
 setup(
     version=version(),
     scripts=["hotpickle"],
-    distclass=BinaryDistribution,
-    cmdclass={"build_scripts": BuildCommand},
+    ext_modules=[Extension("hotpickle._core.hotpickle_core", [])],
+    cmdclass={"build_ext": BuildCore, "build_scripts": BuildCommand},
+    options={
+        "build": {"build_base": str(BUILD / "setuptools")},
+        "bdist_wheel": {"py_limited_api": "cp39"} if HAS_STABLE_ABI else {},
+    },
 )

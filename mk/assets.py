@@ -1,4 +1,4 @@
-"""Write the C file that defines hp_asset: assets.py OUT FILE..."""
+"""Write the C file that defines a function of base/asset.h: assets.py FUNCTION OUT FILE..."""
 
 import marshal
 import sys
@@ -23,27 +23,29 @@ def lookup(index: int, name: str) -> str:
     )
 
 
-def contents(files: tuple[str, ...]) -> dict[str, bytes]:
-    """This runs on the Python that is being embedded, so scripts can be compiled now."""
-    assets = {file.rpartition("src/")[2]: Path(file).read_bytes() for file in files}
-    scripts = [name for name in assets if name.endswith(".py")]
-    for name in scripts:
+def with_listings(files: dict[str, bytes]) -> dict[str, bytes]:
+    listings: dict[str, bytes] = {}
+    for name in files:
         folder, _, file = name.rpartition("/")
-        assets[f"{folder}/"] = assets.get(f"{folder}/", b"") + f"{file}\n".encode()
-    return assets | {
-        f"{name}c": marshal.dumps(compile(assets[name], name, "exec", optimize=0))
-        for name in scripts
-    }
+        if file.endswith(".py"):
+            listings[f"{folder}/"] = listings.get(f"{folder}/", b"") + f"{file}\n".encode()
+    return files | listings
 
 
-def main(out: str, *files: str) -> None:
-    assets = contents(files)
+def compiled(files: dict[str, bytes]) -> dict[str, bytes]:
+    """This runs on the Python that is being embedded."""
+    return {name: marshal.dumps(compile(files[name], name, "exec", optimize=0)) for name in files}
+
+
+def main(function: str, out: str, *paths: str) -> None:
+    files = {path.rpartition("src/")[2]: Path(path).read_bytes() for path in paths}
+    assets = {"hp_asset": with_listings, "hp_bytecode": compiled}[function](files)
     Path(out).write_text(
         '#include "base/asset.h"\n'
         + "".join(array(*asset) for asset in enumerate(assets.values()))
-        + "struct hp_str hp_asset(const char *path) {\n"
+        + f"struct hp_str {function}(const char *path) {{\n"
         + "".join(lookup(*asset) for asset in enumerate(assets))
-        + '    (void)path;\n    return (struct hp_str){"", 0};\n}\n',
+        + '    return (struct hp_str){"", 0};\n}\n',
         encoding="utf-8",
     )
 

@@ -10,18 +10,27 @@ IS_CLANG := $(findstring clang,$(shell $(CC) --version))
 ALL_CFLAGS += $(if $(IS_CLANG),,-static-libasan -static-libubsan)
 endif
 
-# For recipes only: the probe writes these files.
+# The system that the result is for, as uname calls it.
+SYSTEM ?= $(shell uname -s)
+# An extension module finds Python's symbols in the process that loads it.
+MODULE_FLAGS = -shared $(if $(filter Darwin,$(SYSTEM)),-undefined dynamic_lookup)
+SYSTEM_LIBS = -lz -lm -ldl
+
+# For recipes only: mk/python_build.py writes these files.
 PYTHON_CFLAGS = $(shell cat $(BUILD)/python.cflags)
 PYTHON_LIBS = $(shell cat $(BUILD)/python.libs)
-LIBS = $(PYTHON_LIBS) -lz -lm -ldl
-python_flags_for = $(if $(filter src/python/% src/record/sampler/%,$1),$(PYTHON_CFLAGS))
+LIBS = $(PYTHON_LIBS) $(SYSTEM_LIBS)
+python_flags_for = $(if $(filter src/python/% src/record/sampler/% src/wheel/%,$1),$(PYTHON_CFLAGS))
 
-SOURCES := $(sort $(shell find src -name '*.c' -not -path 'src/record/sampler/*'))
+SOURCES := $(sort $(shell find src -name '*.c' -not -path 'src/record/sampler/*' \
+    -not -path 'src/wheel/*'))
+CORE_SCRIPTS := $(sort $(wildcard src/python/scripts/*.py))
 ASSETS := $(sort $(wildcard src/*/scripts/*.py $(addprefix src/report/page/viewer/*.,js css html)))
 RULES := $(sort $(wildcard src/rules/data/*.cfg))
 CLI_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter src/cli/%,$(SOURCES)))
 LIB_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/%,$(SOURCES))) \
-    $(BUILD)/assets.o $(BUILD)/rules.o
+    $(BUILD)/assets.o $(BUILD)/bytecode.o $(BUILD)/rules.o
+EMBEDDING_OBJECTS = $(BUILD)/src/python/embedded.o $(BUILD)/bytecode.o
 
 # Rewrites the target only when the text differs, so that a changed setting rebuilds its users.
 remember = mkdir -p $(@D) && text='$(subst ','\'',$1)' && \
@@ -30,28 +39,36 @@ PYTHON_ID = $(or $(shell "$(PYTHON)" -c 'import sys; print(sys.base_prefix, sys.
     $(error cannot run $(PYTHON); install Python 3.9 or later, or name it with PYTHON=))
 
 $(BUILD)/settings/python: FORCE
-	@$(call remember,$(PYTHON_ID) $(LIBPYTHON) $(CC))
+	@$(call remember,$(PYTHON_ID) $(PYTHON_HEADERS) $(LIBPYTHON) $(CC))
 $(BUILD)/settings/flags: FORCE
 	@$(call remember,$(CC) $(ALL_CFLAGS) $(LDFLAGS))
 $(BUILD)/settings/files: FORCE
 	@$(call remember,$(SOURCES) $(ASSETS) $(RULES))
 
-$(BUILD)/python_build.h: mk/python_build.py $(BUILD)/settings/python
-	@$(call say,PROBE,"$(PYTHON)")
-	$(Q)$(TOOLCHAIN) "$(PYTHON)" -B $< $(BUILD) $(LIBPYTHON)
+$(BUILD)/python.cflags: mk/python_build.py $(BUILD)/settings/python
+	$(Q)$(TOOLCHAIN) "$(PYTHON)" -B $< headers $(BUILD) $(PYTHON_HEADERS)
 
-$(BUILD)/%.o: %.c $(BUILD)/settings/flags | $(BUILD)/python_build.h
+$(BUILD)/python_build.h: mk/python_build.py $(BUILD)/python.cflags
+	@$(call say,PROBE,"$(PYTHON)")
+	$(Q)$(TOOLCHAIN) "$(PYTHON)" -B $< library $(BUILD) $(LIBPYTHON)
+
+$(BUILD)/%.o: %.c $(BUILD)/settings/flags | $(BUILD)/python.cflags
 	@$(call say,CC,$<) && mkdir -p $(@D)
 	$(Q)$(CC) $(ALL_CFLAGS) $(call python_flags_for,$<) -MMD -MP -c $< -o $@
-$(filter $(BUILD)/src/python/%,$(LIB_OBJECTS)): $(BUILD)/python_build.h
+$(filter $(BUILD)/src/python/%,$(LIB_OBJECTS)) $(BUILD)/src/wheel/module.o: $(BUILD)/python.cflags
+$(BUILD)/src/python/embedded.o: $(BUILD)/python_build.h
 
 include mk/sampler.mk
 
-$(BUILD)/assets.o: mk/assets.py $(ASSETS) $(SAMPLER) $(BUILD)/settings/flags $(BUILD)/settings/files \
-    $(BUILD)/python_build.h
+$(BUILD)/assets.o: mk/assets.py $(ASSETS) $(SAMPLER) $(BUILD)/settings/flags $(BUILD)/settings/files
 	@$(call say,EMBED,"scripts and viewer")
-	$(Q)"$(PYTHON)" $< $(BUILD)/assets.c $(ASSETS) $(SAMPLER)
-	$(Q)$(CC) $(ALL_CFLAGS) -c $(BUILD)/assets.c -o $@
+	$(Q)"$(PYTHON)" $< hp_asset $(@:.o=.c) $(ASSETS) $(SAMPLER)
+	$(Q)$(CC) $(ALL_CFLAGS) -c $(@:.o=.c) -o $@
+
+$(BUILD)/bytecode.o: mk/assets.py $(CORE_SCRIPTS) $(addprefix $(BUILD)/settings/,flags files python)
+	@$(call say,EMBED,bytecode)
+	$(Q)"$(PYTHON)" $< hp_bytecode $(@:.o=.c) $(CORE_SCRIPTS)
+	$(Q)$(CC) $(ALL_CFLAGS) -c $(@:.o=.c) -o $@
 
 $(BUILD)/rules.o: mk/rules.py $(RULES) $(addprefix src/python/scripts/,settings.py rule_syntax.py) \
     src/rules/rules.h $(BUILD)/settings/flags $(BUILD)/settings/files

@@ -1,4 +1,4 @@
-# Installs the command, the library and their manuals. `pip install` takes `manuals` from here too.
+# Installs the command, the library and their manuals.
 
 VERSION = $(shell sed -n 's/^.define HP_VERSION "\(.*\)"/\1/p' include/hotpickle.h)
 MANUALS = $(addprefix share/,man/man1/hotpickle.1 bash-completion/completions/hotpickle \
@@ -22,11 +22,12 @@ $(BUILD)/hotpickle.pc: $(BUILD)/python_build.h FORCE
 
 install: all manuals $(BUILD)/hotpickle.pc
 	@$(call say,INSTALL,"$(TARGET)")
-	$(Q)install -D -m 755 $(BUILD)/hotpickle "$(TARGET)/bin/hotpickle"
-	$(Q)install -D -m 644 $(BUILD)/libhotpickle.a "$(TARGET)/lib/libhotpickle.a"
-	$(Q)install -D -m 644 include/hotpickle.h "$(TARGET)/include/hotpickle.h"
-	$(Q)install -D -m 644 $(BUILD)/hotpickle.pc "$(TARGET)/lib/pkgconfig/hotpickle.pc"
-	$(Q)set -e; for file in $(MANUALS); do install -D -m 644 $(BUILD)/$$file "$(TARGET)/$$file"; done
+	$(Q)for file in $(INSTALLED); do mkdir -p "$(TARGET)/$${file%/*}" || exit; done
+	$(Q)install -m 755 $(BUILD)/hotpickle "$(TARGET)/bin"
+	$(Q)install -m 644 $(BUILD)/libhotpickle.a "$(TARGET)/lib"
+	$(Q)install -m 644 include/hotpickle.h "$(TARGET)/include"
+	$(Q)install -m 644 $(BUILD)/hotpickle.pc "$(TARGET)/lib/pkgconfig"
+	$(Q)for file in $(MANUALS); do install -m 644 $(BUILD)/$$file "$(TARGET)/$$file" || exit; done
 
 uninstall:
 	$(Q)for file in $(INSTALLED); do rm -f "$(TARGET)/$$file"; done

@@ -35,8 +35,8 @@ lint-python: $(VENV)/lint.installed
 	@$(call say,MYPY,"src mk setup.py")
 	@rm -rf $(BUILD)/lint/scripts && mkdir -p $(BUILD)/lint/scripts
 	@for script in $(SCRIPTS); do cp $$script $(BUILD)/lint/scripts/hotpickle_$${script##*/}; done
-	$(Q)$(VENV)/bin/mypy --strict --cache-dir $(BUILD)/lint/mypy src/hotpickle mk setup.py \
-	    $(BUILD)/lint/scripts
+	$(Q)$(VENV)/bin/mypy --strict --cache-dir $(BUILD)/lint/mypy src/hotpickle src/wheel mk \
+	    setup.py $(BUILD)/lint/scripts
 
 lint-viewer: $(NODE_TOOLS)
 	@$(call say,NPM,"run lint")

@@ -1,7 +1,10 @@
-"""Find how to embed this interpreter: python_build.py BUILD_DIR [shared|static]
+"""Find how to compile against this interpreter, and how to embed it.
+
+    python_build.py headers BUILD_DIR [FOLDER]
+    python_build.py library BUILD_DIR [shared|static]
 
 sysconfig misreports libpython under conda, so each candidate is linked and run. Everything
-recorded belongs to the base installation: pip's build environment is gone by the time we run.
+recorded belongs to the base installation, which outlasts a virtual environment.
 """
 
 from __future__ import annotations
@@ -59,6 +62,8 @@ def libraries(suffix: str) -> list[Path]:
 
 
 def shared_links() -> Iterator[list[str]]:
+    for library in libraries(".dylib"):
+        yield [str(library), f"-Wl,-rpath,{library.parent}"]
     for library in libraries(".so") + libraries(".so.1.0"):
         if library.is_relative_to("/usr/lib") or library.is_relative_to("/usr/lib64"):
             yield [str(library)]
@@ -71,7 +76,10 @@ def static_links() -> Iterator[list[str]]:
     others = list(dict.fromkeys(word for word in wanted if word.startswith(("-l", "-L"))))
     for library in libraries("-pic.a") + libraries(".a"):
         # Extension modules find the interpreter's symbols in the executable, so all must be there.
-        link = ["-rdynamic", "-Wl,--whole-archive", str(library), "-Wl,--no-whole-archive", *others]
+        whole = ["-Wl,--whole-archive", str(library), "-Wl,--no-whole-archive"]
+        if sys.platform == "darwin":
+            whole = [f"-Wl,-force_load,{library}", "-framework", "CoreFoundation"]
+        link = ["-rdynamic", *whole, *others]
         for extra in ([], ["-no-pie"], ["-fno-lto"], ["-fno-lto", "-no-pie"]):
             yield link + extra
 
@@ -102,9 +110,6 @@ def failure_of(compile_flags: list[str], link: list[str], scratch: Path) -> str:
 
 
 def explain(failure: str) -> str:
-    missing = [need for need in needs.GROUPS["build"] if not need.is_met()]
-    if missing:
-        return needs.remedy(missing)
     problem = f"Cannot embed the Python in {sys.base_prefix}: {failure.rstrip()}\n"
     if needs.is_system_python():
         return problem + needs.remedy([needs.PYTHON_HEADERS])
@@ -125,9 +130,17 @@ def c_string(text: str | Path) -> str:
     return '"' + "".join(plain) + '"'
 
 
-def main(build: Path, kind: str = "") -> None:
+def find_headers(build: Path, folder: str = "") -> None:
     if sys.version_info < OLDEST:
         sys.exit(f"hotpickle needs Python 3.9 or later, not {needs.VERSION}; name one with PYTHON=")
+    missing = [] if folder else [need for need in needs.GROUPS["build"] if not need.is_met()]
+    if missing:
+        sys.exit(needs.remedy(missing))
+    flags = ["-isystem", folder or str(needs.python_headers())]
+    (build / "python.cflags").write_bytes(os.fsencode(shlex.join(flags)))
+
+
+def find_library(build: Path, kind: str = "") -> None:
     if kind not in ("", "shared", "static"):
         sys.exit(f"LIBPYTHON is shared or static, not {kind}")
     links = [] if kind == "static" else list(shared_links())
@@ -142,11 +155,12 @@ def main(build: Path, kind: str = "") -> None:
         for link in links:
             failures.append(failure_of([*compile_flags, f"-I{build}"], link, Path(scratch)))
             if not failures[-1]:
-                (build / "python.cflags").write_bytes(os.fsencode(shlex.join(compile_flags)))
                 (build / "python.libs").write_bytes(os.fsencode(shlex.join(link)))
                 return
     sys.exit(explain(failures[0] if failures else f"it has no {kind or 'usable'} libpython."))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *sys.argv[2:])
+    {"headers": find_headers, "library": find_library}[sys.argv[1]](
+        Path(sys.argv[2]), *sys.argv[3:]
+    )

@@ -17,7 +17,7 @@ $(VENV)/pyvenv.cfg: $(VENV).python
 	$(Q)$(call need,venv)
 	$(Q)"$(PYTHON)" -m venv --clear $(VENV)
 
-$(VENV)/test.installed $(VENV)/lint.installed: $(VENV)/%.installed: requirements/%.txt \
+$(patsubst %,$(VENV)/%.installed,test lint wheel): $(VENV)/%.installed: requirements/%.txt \
     $(VENV)/pyvenv.cfg
 	@echo "Installing $< into $(VENV)"
 	$(Q)$(VENV)/bin/python -m pip install --quiet --no-compile -r $<

@@ -6,7 +6,10 @@
 
 /* By path below src/. NUL-terminated; empty for a path that is not built in.
  * A folder of scripts, with its final slash, gives their names, one on each line.
- * A script NAME.py also has its marshalled code as NAME.pyc. mk/assets.py writes the definition. */
+ * mk/assets.py writes the definitions. */
 struct hp_str hp_asset(const char *path);
+
+/* The marshalled code of a script of python/scripts. The wheel has none: it suits one Python. */
+struct hp_str hp_bytecode(const char *path);
 
 #endif

@@ -8,6 +8,9 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+/* Python's parsers run on these threads, and macOS would give them half a megabyte. */
+enum { STACK_BYTES = 8 << 20 };
+
 struct job {
     void (*work)(void *shared, unsigned index);
     void *shared;
@@ -36,10 +39,14 @@ static void *run(void *argument) {
 
 void hp_parallel(unsigned count, void (*work)(void *shared, unsigned index), void *shared) {
     struct job *jobs = HP_NEW(struct job, count);
+    pthread_attr_t roomy;
+    pthread_attr_init(&roomy);
+    pthread_attr_setstacksize(&roomy, STACK_BYTES);
     for (unsigned i = 0; i < count; i++) {
         jobs[i] = (struct job){.work = work, .shared = shared, .index = i};
-        jobs[i].started = i > 0 && pthread_create(&jobs[i].thread, NULL, run, &jobs[i]) == 0;
+        jobs[i].started = i > 0 && pthread_create(&jobs[i].thread, &roomy, run, &jobs[i]) == 0;
     }
+    pthread_attr_destroy(&roomy);
     for (unsigned i = 0; i < count; i++) {
         if (jobs[i].started)
             pthread_join(jobs[i].thread, NULL);

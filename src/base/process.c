@@ -3,21 +3,67 @@
 #include "base/buffer.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <crt_externs.h>
+#include <mach-o/dyld.h>
+#define environ (*_NSGetEnviron()) /* a shared library cannot name the variable */
+#else
+#include <sys/auxv.h>
+#endif
 
-bool hp_is_on_path(const char *name) {
+static const char *command_path;
+
+char *hp_find_on_path(const char *name) {
     const char *path = getenv("PATH");
-    bool found = false;
-    for (struct hp_str rest = hp_str(path ? path : ""); rest.len && !found;) {
+    for (struct hp_str rest = hp_str(path ? path : ""); rest.len;) {
         struct hp_str directory = hp_str_field(&rest, ':');
         char *program = hp_format("%.*s/%s", HP_STR_ARG(directory), name);
-        found = directory.len && access(program, X_OK) == 0;
+        if (directory.len && access(program, X_OK) == 0)
+            return program;
         free(program);
     }
+    return NULL;
+}
+
+bool hp_is_on_path(const char *name) {
+    char *program = hp_find_on_path(name);
+    bool found = program != NULL;
+    free(program);
     return found;
+}
+
+const char *hp_started_as(void) {
+#ifdef __APPLE__
+    static char path[PATH_MAX];
+    return _NSGetExecutablePath(path, &(uint32_t){sizeof path}) == 0 ? path : "";
+#else
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel gives it
+    const char *path = (const char *)getauxval(AT_EXECFN);
+    return path ? path : "";
+#endif
+}
+
+char *hp_command_path(void) {
+    return command_path ? hp_str_copy(hp_str(command_path)) : realpath(hp_started_as(), NULL);
+}
+
+void hp_set_command_path(const char *path) {
+    command_path = path;
+}
+
+bool hp_private_pipe(int ends[2]) {
+#ifdef __APPLE__
+    return pipe(ends) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
+           fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
+#else
+    return pipe2(ends, O_CLOEXEC) == 0;
+#endif
 }
 
 pid_t hp_spawn(const char *const argv[], const int fds[3]) {

@@ -5,7 +5,20 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+/* The first program of that name on PATH, or NULL. The caller frees it. */
+char *hp_find_on_path(const char *name);
 bool hp_is_on_path(const char *name);
+
+/* The path by which this process was started, with its links as they are. Empty if unknown. */
+const char *hp_started_as(void);
+
+/* The hotpickle command's own file, or NULL; the caller frees it. The wheel's command runs inside a
+ * Python, so it has to be set there. */
+char *hp_command_path(void);
+void hp_set_command_path(const char *path);
+
+/* pipe() for ends that no other program inherits. */
+bool hp_private_pipe(int ends[2]);
 
 /* Looks argv[0] up on PATH. Each of `fds` becomes the child's standard input, output and error;
  * -1 keeps ours. Returns the child, or -1 with errno set. */

@@ -132,7 +132,7 @@ static int descriptor_named(const char *path) {
     struct stat own;
     uint64_t number;
     bool named = hp_str_to_u64(hp_path_base(hp_str(path)), &number) && number <= INT_MAX &&
-                 stat("/proc/self/fd", &own) == 0 && is_same_file(folder, &own);
+                 stat("/dev/fd", &own) == 0 && is_same_file(folder, &own);
     free(folder);
     return named ? (int)number : -1;
 }

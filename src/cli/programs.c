@@ -19,10 +19,17 @@ static char *python_of(struct hp_str environment) {
                : NULL;
 }
 
+/* pipx, `uv tool` and uvx give a tool an environment of its own, without the user's packages. */
+static bool is_for_a_tool(struct hp_str environment) {
+    return holds(environment, "pipx_metadata.json", F_OK) ||
+           holds(environment, "uv-receipt.toml", F_OK) ||
+           hp_glob("archive-v*", hp_path_base(hp_path_directory(environment)));
+}
+
 static char *python_beside_command(void) {
-    char *command = realpath("/proc/self/exe", NULL);
-    char *python =
-        command ? python_of(hp_path_directory(hp_path_directory(hp_str(command)))) : NULL;
+    char *command = hp_command_path();
+    struct hp_str environment = hp_path_directory(hp_path_directory(hp_str(command ?: "")));
+    char *python = is_for_a_tool(environment) ? NULL : python_of(environment);
     free(command);
     return python;
 }

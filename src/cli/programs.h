@@ -5,7 +5,8 @@
 #include "cli/options.h"
 
 /* --python; else the active virtual environment's; else that of the one this command is installed
- * in; else python3 on PATH; else the one it was built against. The caller frees it. */
+ * in, unless that is for it alone; else python3 on PATH; else the one that it runs in. The caller
+ * frees it. */
 char *cli_user_python(const struct cli_args *args);
 
 #endif

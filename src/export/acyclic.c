@@ -203,7 +203,7 @@ hp_visits hp_break_cycles(const struct hp_profile *p) {
                         .waiting = HP_NEW(struct waiting, p->functions.len)};
     for (size_t i = 0; i < p->edges.len; i++)
         g.calls[i] = (struct call){&p->edges.at[i], weight_of(p, &p->edges.at[i])};
-    qsort(g.calls, p->edges.len, sizeof *g.calls, heaviest_first);
+    hp_sort(g.calls, p->edges.len, sizeof *g.calls, heaviest_first);
     find_cycles(&g);
     for (hp_function_id f = 0; f < p->functions.len; f++)
         start_waiting(&g, f);

@@ -110,7 +110,7 @@ hp_boxes hp_flame_of(const struct hp_stacks *stacks, bool fold, size_t most) {
     struct width *widths = HP_NEW(struct width, all.len);
     for (uint32_t i = 0; i < all.len; i++)
         widths[i] = (struct width){all.at[i].total, i};
-    qsort(widths, all.len, sizeof *widths, widest_first);
+    hp_sort(widths, all.len, sizeof *widths, widest_first);
 
     size_t count = most && most < all.len ? most : all.len;
     uint32_t *renamed = hp_new_ids(all.len);

@@ -83,7 +83,7 @@ static void unfold_visit(struct unfolding *u, size_t index) {
     u->first_stack[index + 1] = u->stacks.len;
     if (u->stacks.len == first)
         return;
-    qsort(u->stacks.at + first, u->stacks.len - first, sizeof *u->stacks.at, heaviest_first);
+    hp_sort(u->stacks.at + first, u->stacks.len - first, sizeof *u->stacks.at, heaviest_first);
 
     /* The heaviest stack takes what rounding leaves, so the own time is kept exactly. */
     hp_weight left = visit->self;

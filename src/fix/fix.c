@@ -1,6 +1,7 @@
 #include "fix/fix.h"
 
 #include "base/asset.h"
+#include "base/process.h"
 #include "python/reply.h"
 #include "record/child.h"
 #include "record/command.h"
@@ -32,7 +33,7 @@ static bool write_scripts(const char *folder, struct hp_error *err) {
 
 static bool run_scripts(const char *folder, const struct hp_fix_options *options,
                         const hp_names *program, int *status, struct hp_error *err) {
-    char *self = realpath("/proc/self/exe", NULL);
+    char *self = hp_command_path();
     HP_VEC(char *) words = {0};
     HP_PUSH(words, hp_str_copy(hp_str(hp_python_in(program, options->python))));
     HP_PUSH(words, hp_format("%s/hotpickle_fix.py", folder));

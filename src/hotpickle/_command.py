@@ -85,6 +85,15 @@ def executable() -> str:
     return os.environ.get("HOTPICKLE") or _installed()
 
 
+def environment() -> dict[str, str]:
+    """Installed with --user or --target, the command has no Python beside it. Ours will do."""
+    ours = Path(sys.executable or "")
+    is_elsewhere = Path(executable()).resolve().parent != ours.parent.resolve()
+    if is_elsewhere and ours.name.startswith("python") and "HOTPICKLE" not in os.environ:
+        return {"HOTPICKLE_PYTHON": str(ours), **os.environ}
+    return dict(os.environ)
+
+
 def flags(options: Mapping[str, object]) -> list[str]:
     """skip_bad=True is --skip-bad, and a list repeats its option. None and False give nothing."""
     words = []
@@ -106,6 +115,7 @@ def run(arguments: Sequence[str], directory: str | None = None) -> bytes:
         child = subprocess.Popen(
             [executable(), *arguments],
             cwd=directory,
+            env=environment(),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ._command import HotpickleError, executable
+from ._command import HotpickleError, environment, executable
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
@@ -123,7 +123,7 @@ def fix_cell(shell: Any, cell: str, flags: list[str]) -> str:
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.PIPE,
-            env={**os.environ, "PYTHONPATH": path},
+            env={**environment(), "PYTHONPATH": path},
             text=True,
         ) as child:
             said = ""

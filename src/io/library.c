@@ -1,6 +1,6 @@
 #include "io/library.h"
 
-#include "base/memory.h"
+#include "base/buffer.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -9,6 +9,12 @@ bool hp_library_load(const struct hp_library *library, void *functions, struct h
     void *handle = NULL;
     for (size_t i = 0; !handle && i < HP_COUNT(library->files); i++)
         handle = dlopen(library->files[i], RTLD_NOW | RTLD_LOCAL);
+#ifdef __APPLE__
+    /* Homebrew's folder on Apple silicon is not searched by itself. */
+    char *brewed = hp_format("/opt/homebrew/lib/%s", library->files[1]);
+    handle = handle ? handle : dlopen(brewed, RTLD_NOW | RTLD_LOCAL);
+    free(brewed);
+#endif
     bool ok = handle != NULL;
     for (size_t i = 0; ok && i < HP_COUNT(library->functions) && library->functions[i]; i++) {
         void *function = dlsym(handle, library->functions[i]);

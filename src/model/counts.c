@@ -107,14 +107,10 @@ static int by_key(const void *left, const void *right, void *counts) {
 }
 
 void hp_counts_order(struct hp_counts *c) {
-    if (c->labels.len)
-        qsort_r(c->labels.at, c->labels.len, sizeof *c->labels.at, by_path, c);
-    if (c->calls.len)
-        qsort_r(c->calls.at, c->calls.len, sizeof *c->calls.at, by_key, c);
-    if (c->kept.len)
-        qsort_r(c->kept.at, c->kept.len, sizeof *c->kept.at, by_key, c);
-    if (c->stretches.len)
-        qsort_r(c->stretches.at, c->stretches.len, sizeof *c->stretches.at, by_key, c);
+    hp_sort_with(c->labels.at, c->labels.len, sizeof *c->labels.at, by_path, c);
+    hp_sort_with(c->calls.at, c->calls.len, sizeof *c->calls.at, by_key, c);
+    hp_sort_with(c->kept.at, c->kept.len, sizeof *c->kept.at, by_key, c);
+    hp_sort_with(c->stretches.at, c->stretches.len, sizeof *c->stretches.at, by_key, c);
 }
 
 void hp_path_add_request(hp_buffer *path, enum hp_request_kind kind, struct hp_str name) {

@@ -61,7 +61,7 @@ static hp_ids used_functions(struct hp_profile *p) {
 
 void hp_order_functions(struct hp_profile *p) {
     hp_ids order = used_functions(p);
-    qsort_r(order.at, order.len, sizeof *order.at, compare_functions, p);
+    hp_sort_with(order.at, order.len, sizeof *order.at, compare_functions, p);
     hp_function_id *renamed = hp_new_ids(p->functions.len);
     struct hp_function *sorted = HP_NEW(struct hp_function, order.len);
     for (hp_function_id f = 0; f < order.len; f++) {
@@ -77,8 +77,7 @@ void hp_order_functions(struct hp_profile *p) {
         edge->caller = renamed[edge->caller];
         edge->callee = renamed[edge->callee];
     }
-    if (p->rows.len)
-        qsort_r(p->rows.at, p->rows.len, sizeof *p->rows.at, compare_rows, p);
+    hp_sort_with(p->rows.at, p->rows.len, sizeof *p->rows.at, compare_rows, p);
     free(renamed);
     free(order.at);
 }
@@ -117,8 +116,8 @@ void hp_order_nodes(struct hp_profile *p) {
     sorted[HP_ROOT] = old[HP_ROOT];
     for (size_t n = 0; n < count; n++) {
         if (first[n + 1] - first[n] > 1)
-            qsort_r(children + first[n], first[n + 1] - first[n], sizeof *children,
-                    compare_siblings, p);
+            hp_sort_with(children + first[n], first[n + 1] - first[n], sizeof *children,
+                         compare_siblings, p);
         hp_node_id next = renamed[n] + 1;
         for (uint32_t i = first[n]; i < first[n + 1]; i++) {
             struct hp_node *node = &sorted[next];

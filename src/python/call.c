@@ -1,64 +1,12 @@
-/* Runs the scripts that are built into the program. */
 #include "python/runtime.h"
 
-#include "base/asset.h"
 #include "python/call.h"
 
-#include <marshal.h>
-#include <pthread.h>
-
-#define MODULE_PREFIX "hotpickle_"
-
-static bool load_script(struct hp_str name, PyObject *loaded);
-
-/* Scripts have no files, so those that a script imports must be in sys.modules before it runs. */
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the project's own imports
-static bool load_imports(struct hp_str source, PyObject *loaded) {
-    while (source.len) {
-        struct hp_str line = hp_str_field(&source, '\n');
-        if ((hp_str_skip(&line, "import " MODULE_PREFIX) ||
-             hp_str_skip(&line, "from " MODULE_PREFIX)) &&
-            !load_script(hp_str_word(&line), loaded))
-            return false;
-    }
-    return true;
-}
-
-/* Adds the script's module to `loaded` only once it has run, so no thread sees half of it. */
-// NOLINTNEXTLINE(misc-no-recursion)
-static bool load_script(struct hp_str name, PyObject *loaded) {
-    char *module_name = hp_format(MODULE_PREFIX "%.*s", HP_STR_ARG(name));
-    char *path = hp_format("python/scripts/%.*s.py", HP_STR_ARG(name));
-    char *compiled_path = hp_format("%sc", path);
-    bool ok = PyDict_GetItemString(loaded, module_name) != NULL;
-    struct hp_str source = hp_asset(path), compiled = hp_asset(compiled_path);
-    if (!ok && load_imports(source, loaded)) {
-        PyObject *code = PyMarshal_ReadObjectFromString(compiled.at, (Py_ssize_t)compiled.len);
-        PyObject *module = code ? PyImport_ExecCodeModule(module_name, code) : NULL;
-        ok = module && PyDict_SetItemString(loaded, module_name, module) == 0;
-        Py_XDECREF(module);
-        Py_XDECREF(code);
-    }
-    free(compiled_path);
-    free(path);
-    free(module_name);
-    return ok;
-}
-
-/* Python may hand its lock to another thread in the middle of loading, so loading has its own. */
 static PyObject *find_function(const char *script, const char *function) {
-    static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
-    static PyObject *loaded;
-    PyThreadState *waiting = PyEval_SaveThread();
-    pthread_mutex_lock(&loading);
-    PyEval_RestoreThread(waiting);
-    loaded = loaded ? loaded : PyDict_New();
-    bool ok = loaded && load_script(hp_str(script), loaded);
-    pthread_mutex_unlock(&loading);
-    if (!ok)
-        return NULL;
-    char *module_name = hp_format(MODULE_PREFIX "%s", script);
-    PyObject *found = PyObject_GetAttrString(PyDict_GetItemString(loaded, module_name), function);
+    char *module_name = hp_format(HP_SCRIPT_PREFIX "%s", script);
+    PyObject *module = hp_python_script(module_name);
+    PyObject *found = module ? PyObject_GetAttrString(module, function) : NULL;
+    Py_XDECREF(module);
     free(module_name);
     return found;
 }
@@ -90,7 +38,7 @@ static PyObject *deliver(PyObject *capsule, PyObject *batch) {
     to->refused = to->refused || !take_all(to, (struct hp_str){bytes, (size_t)len});
     PyEval_RestoreThread(waiting);
     if (!to->refused)
-        Py_RETURN_NONE;
+        return hp_python_none();
     PyErr_SetNone(PyExc_BaseException);
     return NULL;
 }

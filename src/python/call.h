@@ -1,4 +1,4 @@
-/* Calls a function of a script in src/python/scripts, which are built into the program.
+/* Calls a function of a script in src/python/scripts.
  *
  *   struct hp_arguments arguments = {0};                def boxes(out: Records, data: bytes,
  *   hp_pass_bytes(&arguments, "data", data);                      first_line: int) -> None:

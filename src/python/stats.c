@@ -2,8 +2,6 @@
 
 #include "python/stats.h"
 
-#include <marshal.h>
-
 struct conversion {
     struct hp_stats_table *table;
     struct hp_map key_index; /* by object: most keys recur as callers */
@@ -11,15 +9,10 @@ struct conversion {
 
 /* A path that was not UTF-8 holds lone surrogates, which marshal wrote as they are. */
 static bool take_text(struct hp_stats_table *table, PyObject *object, struct hp_str *text) {
-    if (PyUnicode_Check(object) && PyUnicode_IS_COMPACT_ASCII(object)) {
-        struct hp_str ascii = {PyUnicode_DATA(object), (size_t)PyUnicode_GET_LENGTH(object)};
-        *text = hp_stats_table_keep(table, ascii);
-        return true;
-    }
     PyObject *bytes = PyUnicode_AsEncodedString(object, "utf-8", "surrogatepass");
     if (!bytes)
         return false;
-    struct hp_str encoded = {PyBytes_AS_STRING(bytes), (size_t)PyBytes_GET_SIZE(bytes)};
+    struct hp_str encoded = {PyBytes_AsString(bytes), (size_t)PyBytes_Size(bytes)};
     *text = hp_stats_table_keep(table, encoded);
     Py_DECREF(bytes);
     return true;
@@ -66,16 +59,31 @@ static bool add_row(struct conversion *c, PyObject *key, PyObject *row) {
     return true;
 }
 
+static PyObject *call(const char *module_name, const char *name, PyObject *argument) {
+    PyObject *module = PyImport_ImportModule(module_name);
+    PyObject *function = module ? PyObject_GetAttrString(module, name) : NULL;
+    PyObject *result = function ? PyObject_CallFunctionObjArgs(function, argument, NULL) : NULL;
+    Py_XDECREF(function);
+    Py_XDECREF(module);
+    return result;
+}
+
 /* The collector would scan the new objects again and again, and find nothing. */
 static PyObject *unmarshal(struct hp_str bytes) {
-#if PY_VERSION_HEX >= 0x030a0000
-    int was_enabled = PyGC_Disable();
-#endif
-    PyObject *loaded = PyMarshal_ReadObjectFromString(bytes.at, (Py_ssize_t)bytes.len);
-#if PY_VERSION_HEX >= 0x030a0000
-    if (was_enabled)
-        PyGC_Enable();
-#endif
+    enum { READ_ONLY = 0x100 }; /* PyBUF_READ, which the limited headers lack before 3.11 */
+    PyObject *was_enabled = call("gc", "isenabled", NULL);
+    PyObject *disabled = was_enabled ? call("gc", "disable", NULL) : NULL;
+    PyObject *view =
+        disabled ? PyMemoryView_FromMemory((char *)bytes.at, (Py_ssize_t)bytes.len, READ_ONLY)
+                 : NULL;
+    PyObject *loaded = view ? call("marshal", "loads", view) : NULL;
+    PyObject *type, *value, *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
+    PyObject *enabled = was_enabled == Py_True ? call("gc", "enable", NULL) : NULL;
+    PyErr_Restore(type, value, traceback);
+    PyObject *owned[] = {enabled, view, disabled, was_enabled};
+    for (size_t i = 0; i < HP_COUNT(owned); i++)
+        Py_XDECREF(owned[i]);
     return loaded;
 }
 

@@ -21,7 +21,7 @@ char *hp_spy_find(const struct hp_spy_options *options, struct hp_error *err) {
         hp_fail(err, "--pid %ld: no such process", options->pid);
         return NULL;
     }
-    char *command = realpath("/proc/self/exe", NULL);
+    char *command = hp_command_path();
     char *beside = hp_format("%.*s/py-spy", HP_STR_ARG(hp_path_directory(hp_str(command ?: ""))));
     free(command);
     if (access(beside, X_OK) == 0)

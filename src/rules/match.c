@@ -203,7 +203,7 @@ static int by_id(const void *left, const void *right) {
 static void drop_repeats(hp_ids *found, size_t start) {
     if (found->len - start < 2)
         return;
-    qsort(found->at + start, found->len - start, sizeof *found->at, by_id);
+    hp_sort(found->at + start, found->len - start, sizeof *found->at, by_id);
     size_t kept = start + 1;
     for (size_t i = kept; i < found->len; i++)
         if (found->at[i] != found->at[kept - 1])

@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "cli/programs.h"
 #include "model/path.h"
+#include "python/interpreter.h"
 #include "read/formats.h"
 #include "read/pstats/file.h"
 
@@ -122,6 +123,9 @@ int cli_measure(const struct cli_args *args, struct hp_error *err) {
                       path);
         return (int)err->status;
     }
+    char *python = cli_user_python(args);
+    hp_python_move_to(python);
+    free(python);
     struct hp_measurement m = {0};
     struct hp_measured_pickle pickle = {.path = path, .measurement = &m};
     struct cli_inputs inputs = {0};

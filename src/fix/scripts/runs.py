@@ -83,7 +83,8 @@ class Runner:
         status, usage = self.wait(child)
         seconds = time.perf_counter() - began
         outputs = {path.name: path.read_bytes() for path in paths} | self.files()
-        return Run(status, seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, outputs)
+        peak_kb = usage.ru_maxrss // (1024 if sys.platform == "darwin" else 1)
+        return Run(status, seconds, usage.ru_utime + usage.ru_stime, peak_kb, outputs)
 
     def files(self) -> dict[str, bytes]:
         return {f"the file {os.path.relpath(path)}": contents(path) for path in self.written}

@@ -1,4 +1,4 @@
-"""Makes the embedded interpreter see the packages that another Python sees."""
+"""Makes this interpreter see the packages that another Python sees."""
 
 from __future__ import annotations
 
@@ -7,12 +7,19 @@ import os
 import site
 import subprocess
 import sys
+from typing import Any
+
+from hotpickle_records import Records
+
+VERSION = "{}.{}".format(*sys.version_info)
 
 # Any version must be able to answer, if only to be told that it is the wrong one.
 QUESTION = """
 import os, site, sys
 print("\\n" + repr({
     "version": "%d.%d" % sys.version_info[:2],
+    "loads_the_wheel": sys.version_info >= (3, 9) and sys.implementation.name == "cpython"
+    and "t" not in sys.abiflags,
     "executable": sys.executable,
     "prefix": sys.prefix,
     "library": os.path.dirname(os.__file__),
@@ -27,22 +34,37 @@ def is_standard_library(entry: str, library: str) -> bool:
     return is_archive or entry in (library, os.path.join(library, "lib-dynload"))
 
 
-def adopt(python: str) -> str:
-    """Returns that Python's executable. The standard library stays ours, to match our binary."""
+def ask(python: str) -> dict[str, Any]:
     try:
-        done = subprocess.run([python, "-c", QUESTION], capture_output=True, check=True)
+        done = subprocess.run(
+            [python, "-c", QUESTION], stdin=subprocess.DEVNULL, capture_output=True, check=True
+        )
         answer = ast.literal_eval(done.stdout.decode().splitlines()[-1])
-        version = answer["version"]
+        return {**answer, "version": answer["version"]}
     except OSError as error:
         raise ValueError(f"cannot run {python}: {error.strerror}") from None
     except (subprocess.CalledProcessError, SyntaxError, ValueError, LookupError, TypeError):
         raise ValueError(f"{python} did not answer as Python does; give --python") from None
-    ours = "{}.{}".format(*sys.version_info[:2])
-    if version != ours:
+
+
+def offer_other_version(out: Records, python: str) -> None:
+    """Adds that Python's executable if its packages need it, and the wheel can run there."""
+    if python != sys.executable and "t" not in sys.abiflags:
+        answer = ask(python)
+        if answer["version"] != VERSION and answer["loads_the_wheel"]:
+            out.add("python", os.fsencode(answer["executable"]))
+
+
+def adopt(python: str) -> str:
+    """Returns that Python's executable. The standard library stays ours, to match our binary."""
+    answer = ask(python)
+    if answer["version"] != VERSION:
         raise ValueError(
-            f"{python} is Python {version}, but this hotpickle embeds Python {ours} and cannot use "
-            f"its packages; install hotpickle in that environment, or give --python a Python {ours}"
+            f"{python} is Python {answer['version']}, but this hotpickle embeds Python {VERSION} and "
+            "cannot use its packages; install hotpickle in that environment, or give --python a "
+            f"Python {VERSION}"
         )
+    sys.dont_write_bytecode = True
     theirs = answer["path"]
     start = theirs.index(answer["library"]) if answer["library"] in theirs else 0
     before, after = (

@@ -102,7 +102,7 @@ static bool run_perf(struct hp_reading *in, int data, int complaints, struct hp_
     /* --force lets it read a file that root recorded; "-i -" would refuse to seek. */
     static const char *const command[] = {"perf", "script", "--force", "-i", "/dev/stdin", NULL};
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (!hp_private_pipe(ends))
         return hp_fail(err, "cannot start perf: %s", strerror(errno));
     pid_t perf = hp_spawn(command, (int[]){data, ends[1], complaints});
     int cause = errno;

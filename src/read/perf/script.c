@@ -114,14 +114,15 @@ static struct hp_perf_layout find_layout(struct hp_str head) {
 static size_t find_cut(struct hp_str text, bool loose) {
     ptrdiff_t end = hp_str_find_last(text, "\n");
     while (end > 0) {
-        const char *newline = memrchr(text.at, '\n', (size_t)end);
-        if (!newline)
+        ptrdiff_t before = hp_str_find_last(hp_str_head(text, (size_t)end), "\n");
+        if (before < 0)
             break;
+        const char *newline = text.at + before;
         struct hp_str candidate = {newline + 1, (size_t)(text.at + end - newline - 1)};
         struct hp_perf_line line;
         enum hp_perf_line_kind kind =
             newline[1] == '\t' ? HP_PERF_FRAME : hp_perf_read_line(candidate, loose, &line);
-        end = newline - text.at;
+        end = before;
         if (kind == HP_PERF_HEADER || kind == HP_PERF_BREAK)
             return (size_t)end + 1;
     }
