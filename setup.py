@@ -20,7 +20,7 @@ sys.path.insert(0, "mk")
 import needs
 
 READY_MADE = os.environ.get("HOTPICKLE_BUILD")
-BUILD = Path(READY_MADE or f"build/pip-{needs.VERSION}{sys.abiflags}")
+BUILD = Path(READY_MADE or "build/pip")
 MANUALS = {
     "man": "share/man/man1/hotpickle.1",
     "bash": "share/bash-completion/completions/hotpickle",

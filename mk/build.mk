@@ -1,8 +1,13 @@
 # Compiles the library and the command. New .c files and assets are found by themselves.
 
+# The system that the result is for, as uname calls it.
+SYSTEM := $(shell uname -s)
+FOR_MACOS = $(filter Darwin,$(SYSTEM))
+
 LANGUAGE_FLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -pthread -Iinclude -Isrc -I$(BUILD)
 # So that the library can become part of a shared object, at no cost to inlining.
-ALL_CFLAGS = $(LANGUAGE_FLAGS) -fPIC -fno-semantic-interposition $(CPPFLAGS) $(CFLAGS)
+ALL_CFLAGS = $(LANGUAGE_FLAGS) -fPIC $(if $(FOR_MACOS),,-fno-semantic-interposition) \
+    $(CPPFLAGS) $(CFLAGS)
 ifdef SANITIZE
 ALL_CFLAGS += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer -DHP_SANITIZED
 # As two shared libraries, GCC's runtimes do not both obey log_path.
@@ -10,10 +15,8 @@ IS_CLANG := $(findstring clang,$(shell $(CC) --version))
 ALL_CFLAGS += $(if $(IS_CLANG),,-static-libasan -static-libubsan)
 endif
 
-# The system that the result is for, as uname calls it.
-SYSTEM ?= $(shell uname -s)
 # An extension module finds Python's symbols in the process that loads it.
-MODULE_FLAGS = -shared $(if $(filter Darwin,$(SYSTEM)),-undefined dynamic_lookup)
+MODULE_FLAGS = -shared $(if $(FOR_MACOS),-undefined dynamic_lookup)
 SYSTEM_LIBS = -lz -lm -ldl
 
 # For recipes only: mk/python_build.py writes these files.

@@ -97,6 +97,7 @@ GROUPS = {
         program("clang-tidy", dnf="clang-tools-extra"),
         program("npm"),
     ],
+    "platforms": [program("qemu-aarch64", "qemu-user")],
     "fuzz": [
         Need(
             "clang with libFuzzer",

@@ -14,6 +14,6 @@ $(BUILD)/sampler/%.o: src/%.c $(BUILD)/settings/flags $(BUILD)/python.cflags
 $(SAMPLER): $(SAMPLER_OBJECTS)
 	@$(call say,LINK,$@) && mkdir -p $(@D)
 	$(Q)$(CC) $(MODULE_FLAGS) -pthread \
-	    $(if $(filter Darwin,$(SYSTEM)),-Xlinker -dead_strip,-s -Xlinker --gc-sections) $^ -ldl -o $@
+	    $(if $(FOR_MACOS),-Xlinker -dead_strip,-s -Xlinker --gc-sections) $^ -ldl -o $@
 
 -include $(SAMPLER_OBJECTS:.o=.d)

@@ -26,7 +26,7 @@ run_each = failed=; for test in $2; do $1 $$test || failed="$$failed $$test"; do
     [ -z "$$failed" ] || { echo "failed:$$failed" >&2; exit 1; }
 
 test-unit: $(UNIT_TESTS)
-	$(Q)$(call run_each,,$^)
+	$(Q)$(call run_each,$(RUN_WITH),$^)
 
 # ThreadSanitizer before GCC 14 cannot start when the kernel randomises addresses widely.
 test-threads: $(THREADED_TESTS)
@@ -44,6 +44,8 @@ test-sanitized: all
 	    $(patsubst %,--ignore-glob='*/test_%.py',$(UNSANITIZED))
 
 test-install: $(VENV)/test.installed
-	$(Q)$(PYTEST) --numprocesses auto tests/install
+	$(Q)$(call need,build platforms)
+	$(Q)$(MAKE) wheels
+	$(Q)$(PYTEST) --numprocesses auto --dist loadgroup tests/install
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(UNIT_SOURCES))

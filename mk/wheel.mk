@@ -2,8 +2,8 @@
 # the command that starts it. setup.py asks for `wheel-files`; they need no libpython.
 
 WHEEL = $(BUILD)/wheel
+CORE = $(WHEEL)/core.so
 CORE_SUFFIX ?= .abi3.so
-CORE = $(WHEEL)/_core/hotpickle_core$(CORE_SUFFIX)
 CORE_OBJECTS = $(BUILD)/src/wheel/module.o \
     $(filter-out $(BUILD)/src/cli/main.o $(EMBEDDING_OBJECTS),$(CLI_OBJECTS) $(LIB_OBJECTS))
 LAUNCHER_OBJECTS = $(patsubst %,$(BUILD)/src/%.o,wheel/launcher model/path \
@@ -15,7 +15,8 @@ wheel wheels:
 	$(Q)$(IN_VENV) python -B mk/cross.py $(BUILD) $(if $(filter wheels,$@),all,$(PLATFORM))
 
 wheel-files: $(CORE) $(WHEEL)/hotpickle
-	$(Q)rm -rf $(WHEEL)/_core/*.py $(WHEEL)/_core/__pycache__ && cp src/wheel/start.py $(WHEEL)/_core
+	$(Q)rm -rf $(WHEEL)/_core && mkdir $(WHEEL)/_core && cp src/wheel/start.py $(WHEEL)/_core
+	$(Q)cp $(CORE) $(WHEEL)/_core/hotpickle_core$(CORE_SUFFIX)
 	$(Q)for script in $(CORE_SCRIPTS); do cp $$script $(WHEEL)/_core/hotpickle_$${script##*/}; done
 
 $(CORE): $(CORE_OBJECTS)

@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #ifdef __APPLE__
@@ -57,14 +58,27 @@ void hp_set_command_path(const char *path) {
     command_path = path;
 }
 
-bool hp_private_pipe(int ends[2]) {
 #ifdef __APPLE__
-    return pipe(ends) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
-           fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
-#else
-    return pipe2(ends, O_CLOEXEC) == 0;
-#endif
+static bool keep_private(const int ends[2]) {
+    return fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 && fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
 }
+
+bool hp_private_pipe(int ends[2]) {
+    return pipe(ends) == 0 && keep_private(ends);
+}
+
+bool hp_private_sockets(int ends[2]) {
+    return socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0 && keep_private(ends);
+}
+#else
+bool hp_private_pipe(int ends[2]) {
+    return pipe2(ends, O_CLOEXEC) == 0;
+}
+
+bool hp_private_sockets(int ends[2]) {
+    return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
+}
+#endif
 
 pid_t hp_spawn(const char *const argv[], const int fds[3]) {
     posix_spawn_file_actions_t actions;

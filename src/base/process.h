@@ -17,8 +17,9 @@ const char *hp_started_as(void);
 char *hp_command_path(void);
 void hp_set_command_path(const char *path);
 
-/* pipe() for ends that no other program inherits. */
+/* pipe() and socketpair(), with ends that no other program inherits. */
 bool hp_private_pipe(int ends[2]);
+bool hp_private_sockets(int ends[2]);
 
 /* Looks argv[0] up on PATH. Each of `fds` becomes the child's standard input, output and error;
  * -1 keeps ours. Returns the child, or -1 with errno set. */

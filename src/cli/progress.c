@@ -1,5 +1,6 @@
 #include "cli/progress.h"
 
+#include "base/process.h"
 #include "io/source.h"
 #include "store/progress.h"
 #include "words/phrase.h"
@@ -7,7 +8,6 @@
 #include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 enum { DELAY_MS = 1000, REDRAW_MS = 100, BAR_WIDTH = 30 };
@@ -53,7 +53,7 @@ static void *animate(void *unused) {
 }
 
 void cli_progress_start(uint64_t bytes) {
-    if (!isatty(STDERR_FILENO) || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, bar.stop) != 0)
+    if (!isatty(STDERR_FILENO) || !hp_private_pipe(bar.stop))
         return;
     bar.start = hp_source_bytes_read();
     bar.bytes = bytes;

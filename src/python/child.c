@@ -74,7 +74,7 @@ bool hp_python_child(const char *python, const char *script, const char *functio
                      const char *const *arguments, hp_take_reply *take, void *context,
                      struct hp_error *err) {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    if (!hp_private_sockets(ends))
         return hp_fail(err, "cannot run %s: %s", python, strerror(errno));
     /* The records go back through its standard input, since a site's hooks may print. */
     const char *command[] = {python, "-c", hp_asset("python/scripts/child.py").at, NULL};
