@@ -11,6 +11,7 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 enum { KILLED_BASE = 128, OPEN_FOLDERS = 16 };
 

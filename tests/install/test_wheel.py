@@ -131,7 +131,9 @@ def test_measure_moves_to_the_python_that_has_the_packages(oldest, tmp_path):
     pandas = pytest.importorskip("pandas")
     (tmp_path / "frame.pkl").write_bytes(pickle.dumps(pandas.DataFrame({"a": range(9)})))
     measure = ["measure", "--trust", "--python", sys.executable, tmp_path / "frame.pkl"]
-    assert "in Python {}.{} with".format(*sys.version_info) in " ".join(sh(oldest, *measure).split())
+    assert "in Python {}.{} with".format(*sys.version_info) in " ".join(
+        sh(oldest, *measure).split()
+    )
 
 
 def test_nothing_of_the_users_is_imported(oldest, tmp_path):
