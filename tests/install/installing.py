@@ -11,6 +11,7 @@ from command import PROGRAMS, RECORDINGS, ROOT
 from interpreters import pyenv_pythons
 
 OLDEST, NEWEST = "3.9", "3.14"
+THIS_PLATFORM = f"manylinux_2_17_{platform.machine()}"
 PROFILE = RECORDINGS / "dispatcher.prof"
 MANUALS = [
     "share/man/man1/hotpickle.1",
@@ -67,7 +68,7 @@ def conda_environment(path, *packages):
     return path
 
 
-def built_wheel(tag=f"manylinux_2_17_{platform.machine()}"):
+def built_wheel(tag=THIS_PLATFORM):
     """`make wheels` builds them."""
     (wheel,) = ROOT.glob(f"dist/hotpickle-*-cp39-abi3-{tag}.whl")
     return wheel

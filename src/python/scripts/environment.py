@@ -60,9 +60,9 @@ def adopt(python: str) -> str:
     answer = ask(python)
     if answer["version"] != VERSION:
         raise ValueError(
-            f"{python} is Python {answer['version']}, but this hotpickle embeds Python {VERSION} and "
-            "cannot use its packages; install hotpickle in that environment, or give --python a "
-            f"Python {VERSION}"
+            f"{python} is Python {answer['version']}, but this hotpickle embeds Python {VERSION} "
+            "and cannot use its packages; install hotpickle in that environment, or give --python "
+            f"a Python {VERSION}"
         )
     sys.dont_write_bytecode = True
     theirs = answer["path"]
