@@ -16,14 +16,14 @@ def free_port():
 
 
 @contextlib.contextmanager
-def redis_server(folder):
+def redis_server(folder, *options):
     """Gives its port. It also listens at folder/socket."""
     if not shutil.which("redis-server"):
         pytest.skip("redis-server is not installed")
     for _ in range(5):  # another process may take the port first
         port = free_port()
         command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-        command += ["--unixsocket", "socket"]
+        command += ["--unixsocket", "socket", *map(str, options)]
         with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as server:
             try:
                 while server.poll() is None and not (folder / "socket").exists():

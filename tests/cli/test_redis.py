@@ -1,11 +1,13 @@
 """A live Redis, filled by real producers, and read through redis-py and through redis-cli."""
 
+import contextlib
 import os
 import pickle
 import pty
 import shutil
 import subprocess
 import sys
+import time
 
 import cachelib
 import pytest
@@ -138,7 +140,14 @@ def test_every_type_is_read_across_pages_and_only_read(url, server, client):
             "xrange",
             "dbsize",
         ),
-        *("config|resetstat", "client|no-touch", "client|setinfo", "command|docs", "command"),
+        *(
+            "config|resetstat",
+            "client|no-touch",
+            "client|setinfo",
+            "command|docs",
+            "command",
+            "hello",
+        ),
     }
 
 
@@ -163,6 +172,8 @@ def test_diff_and_check_take_servers(port, url, server, bare_python):
     server.set("a", SMALL)
     redis.Redis("127.0.0.1", port, db=1).mset({"a": SMALL, "b": SMALL})
     assert run_json("diff", *quick, url, url[:-1] + "1")["after"] == 2 * len(SMALL)
+    title = " ".join(run("diff", *quick, url, url[:-1] + "1").stdout.split())
+    assert f"{url} against {url[:-1]}1" in title
     run("check", *quick, "--baseline", url, "--max", "size=+50%", url[:-1] + "1", status=1)
 
 
@@ -182,6 +193,54 @@ def test_the_password_is_never_shown(port, server, client):
         done = run(*arguments, *client, status=status)
         assert "s3cr" not in done.stdout + done.stderr
         assert not status or ":***@127.0.0.1" in done.stderr
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """Three nodes, with 60 keys and a user who may only read."""
+    with contextlib.ExitStack() as stack:
+        ports, buses = [], [free_port() for _ in range(3)]
+        for bus in buses:
+            options = "--cluster-enabled", "yes", "--cluster-port", bus
+            ports += [stack.enter_context(redis_server(tmp_path_factory.mktemp("node"), *options))]
+        nodes = [redis.Redis("127.0.0.1", port) for port in ports]
+        for i, node in enumerate(nodes):
+            node.execute_command("ACL", "SETUSER", "ann", "on", ">secret", "~*", "+@read")
+            node.execute_command("CLUSTER ADDSLOTS", *range(i * 5462, min(i * 5462 + 5462, 16384)))
+            for port, bus in zip(ports[:i], buses):
+                node.execute_command("CLUSTER MEET", "127.0.0.1", port, bus)
+        while any(node.execute_command("CLUSTER INFO")["cluster_state"] != "ok" for node in nodes):
+            time.sleep(0.05)
+        with redis.RedisCluster("127.0.0.1", ports[0]) as everywhere:
+            for i in range(60):
+                everywhere.set(f"user:{i}", SMALL)
+        yield ports[0], nodes[0].dbsize()
+
+
+def test_a_cluster_is_read_whole_or_says_that_it_was_not(cluster, client):
+    port, own_keys = cluster
+    whole = read(f"redis://127.0.0.1:{port}", *client)
+    assert (whole["kind"], whole["pickles"], whole["warnings"]) == ("Redis Cluster", 60, [])
+    part = read(f"redis://ann:secret@127.0.0.1:{port}", *client)
+    assert (part["kind"], part["pickles"]) == ("one node of a Redis Cluster", own_keys)
+    assert "cluster|slots" in part["warnings"][0]["message"] and own_keys < 60
+
+
+def test_tls_with_an_authority_of_one_s_own(tmp_path, client):
+    if not shutil.which("openssl"):
+        pytest.skip("openssl is not installed")
+    request = "openssl req -x509 -nodes -keyout key -out cert -subj /CN=localhost -newkey ec"
+    request += " -pkeyopt ec_paramgen_curve:prime256v1 -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(request.split(), cwd=tmp_path, capture_output=True, check=True)
+    options = f"--tls-port {(port := free_port())} --tls-cert-file cert --tls-key-file key"
+    with redis_server(tmp_path, *options.split(), "--tls-auth-clients", "no") as plain:
+        redis.Redis("127.0.0.1", plain).set("a", SMALL)
+        url = f"rediss://127.0.0.1:{port}/0"
+        for query in f"ssl_ca_certs={tmp_path}/cert", "ssl_cert_reqs=CERT_NONE":
+            assert list(sizes(read(f"{url}?{query}", *client))) == ["a"]
+        assert "?ssl_ca_certs=FILE" in run("pickle", url, *client, status=3).stderr
+        mistaken = run("pickle", url.replace("rediss", "redis"), *client, status=3)
+        assert "give rediss://" in mistaken.stderr
 
 
 def test_without_a_client_it_says_what_to_install(url, bare_python):

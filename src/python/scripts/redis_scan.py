@@ -6,13 +6,14 @@ It runs in the user's Python, and talks through redis-py if that has it, or else
 from __future__ import annotations
 
 import codecs
+import copy
 import importlib
 import os
 import re
 import shutil
 import subprocess
 import threading
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +31,14 @@ PAGE_MEMBERS = 100
 BATCH_COLLECTIONS = 50
 BATCH_BYTES = 4 << 20
 TIMEOUT_SECONDS = 30
+
+# What an address says to redis-py, as redis-cli's options.
+TLS_OPTIONS = {
+    "ssl_ca_certs": "--cacert",
+    "ssl_ca_path": "--cacertdir",
+    "ssl_certfile": "--cert",
+    "ssl_keyfile": "--key",
+}
 
 
 class Address:
@@ -49,7 +58,27 @@ class Address:
         )
         self.is_socket = scheme in ("unix", "redis+socket")
         self.is_tls = scheme in ("rediss", "valkeys")
+        rest = re.sub(r"(?<=ssl_cert_reqs=)CERT_(\w+)", lambda celery: celery[1].lower(), rest)
         self.url = f"{'unix' if self.is_socket else 'rediss' if self.is_tls else 'redis'}://{rest}"
+
+    def of_node(self, host: str, port: str) -> Address:
+        """The same login at another node of a cluster. An empty host is this one."""
+        node, parts = copy.copy(self), urlsplit(self.url)
+        host = host or parts.hostname or "localhost"
+        parts = parts._replace(netloc=f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
+        node.url = (parts._replace(scheme="redis", path="") if self.is_socket else parts).geturl()
+        node.is_socket = False
+        return node
+
+    def explain(self, error: Exception) -> str:
+        message = str(error)
+        if self.password:
+            message = re.sub(rf"(?<![a-z]){re.escape(self.password)}(?![a-z])", "***", message)
+        if "certificate verify failed" in message:
+            return f"{message} (to trust its authority, add ?ssl_ca_certs=FILE)"
+        if not self.is_tls and re.search("reset by peer|closed|I/O error", message):
+            return f"{message} (if it uses TLS, give rediss://)"
+        return message
 
 
 def flat(reply: Any) -> Iterator[bytes]:
@@ -87,13 +116,7 @@ class Program:
     """redis-cli, which takes a command on each line and answers with a line of CSV."""
 
     def __init__(self, program: str, address: Address) -> None:
-        parts = urlsplit(address.url)
-        command = [program, "--csv", *(["--user", address.user] if address.user else [])]
-        if address.is_socket:
-            command += ["-s", parts.path, "-n", parse_qs(parts.query).get("db", ["0"])[0]]
-        else:
-            command += ["-h", parts.hostname or "localhost", "-p", str(parts.port or 6379)]
-            command += ["-n", parts.path.strip("/") or "0", *(["--tls"] * address.is_tls)]
+        command = [program, "--csv", *self.options(address)]
         secret = {"REDISCLI_AUTH": address.password} if address.password else {}
         self.process: Any = subprocess.Popen(
             command,
@@ -102,6 +125,23 @@ class Program:
             stderr=subprocess.STDOUT,
             env={**os.environ, **secret},
         )
+
+    @staticmethod
+    def options(address: Address) -> Iterator[str]:
+        parts = urlsplit(address.url)
+        query, host = dict(parse_qsl(parts.query)), parts.hostname or "localhost"
+        if address.user:
+            yield from ("--user", address.user)
+        if address.is_socket:
+            yield from ("-s", parts.path, "-n", query.get("db", "0"))
+            return
+        yield from ("-h", host, "-p", str(parts.port or 6379))
+        yield from ("-n", query.get("db") or parts.path.strip("/") or "0")
+        if address.is_tls:
+            yield from ("--tls", "--sni", host)
+            yield from ["--insecure"] * (query.get("ssl_cert_reqs") == "none")
+            for name in TLS_OPTIONS.keys() & query.keys():
+                yield from (TLS_OPTIONS[name], query[name])
 
     def write(self, commands: list[Command]) -> None:
         for command in commands:
@@ -127,7 +167,11 @@ class Program:
         )
 
 
-def connect(address: Address) -> Library | Program | None:
+class NoClient(Exception):
+    pass
+
+
+def connect(address: Address) -> Library | Program:
     for name in "redis", "valkey":
         try:
             module = importlib.import_module(name)
@@ -135,7 +179,58 @@ def connect(address: Address) -> Library | Program | None:
             continue
         return Library(module, address)
     program = shutil.which("redis-cli") or shutil.which("valkey-cli")
-    return Program(program, address) if program else None
+    if not program:
+        raise NoClient
+    return Program(program, address)
+
+
+def need(client: Library | Program, *command: bytes | str | int) -> list[bytes]:
+    (reply,) = client.ask([command])
+    if isinstance(reply, Exception):
+        raise reply
+    if not reply:
+        raise ConnectionError("it closed the connection")
+    return reply
+
+
+def primaries(slots: list[bytes]) -> list[tuple[str, str]]:
+    """From CLUSTER SLOTS, where each range's first and last slot are followed by its primary."""
+    words = b" ".join(slots).decode(errors="replace")
+    found = re.findall(r"(?<!\S)\d+ \d+ ([\w.:-]*) (\d+) [0-9a-f]{40}\b", words)
+    if not found:
+        raise ValueError("it names no nodes")
+    return sorted(set(found))
+
+
+def find_nodes(out: Records, address: Address) -> list[Library | Program]:
+    """Those whose keys make up the database. Says what kind it is."""
+    client = connect(address)
+    # Any user may say HELLO, from Redis 6 on. Without a login, DBSIZE has the clearer refusal.
+    _, hello = client.ask([("DBSIZE",), ("HELLO", 2)])
+    is_old = isinstance(hello, Exception)
+    facts = {} if isinstance(hello, Exception) else dict(zip(hello[::2], hello[1::2]))
+    name = "Valkey" if facts.get(b"server") == b"valkey" else "Redis"
+    if facts.get(b"mode") == b"sentinel":
+        raise ValueError("it is a Sentinel, which has no keys; give the server that it watches")
+    is_cluster = facts.get(b"mode") == b"cluster" or (
+        is_old and not isinstance(client.ask([("CLUSTER", "SLOTS")])[0], Exception)
+    )
+    if not is_cluster:
+        out.add("kind", f"{name} database")
+        return [client]
+    try:
+        places = primaries(need(client, "CLUSTER", "SLOTS"))
+        nodes = [connect(address.of_node(*place)) for place in places]
+        for node in nodes:
+            need(node, "DBSIZE")
+    except Exception as error:
+        client.ask([("READONLY",)])  # or a replica refuses its keys
+        out.add("kind", f"one node of a {name} Cluster")
+        cause = address.explain(error)
+        out.add("warning", "partial", f"only this node of the cluster was read, since {cause}")
+        return [client]
+    out.add("kind", f"{name} Cluster")
+    return nodes
 
 
 class Scan:
@@ -143,12 +238,6 @@ class Scan:
         self.out, self.client = out, client
         self.refused: list[Exception] = []
         self.first_pages: dict[bytes, list[bytes]] = {}
-
-    def need(self, *command: bytes | str | int) -> list[bytes]:
-        (reply,) = self.client.ask([command])
-        if isinstance(reply, Exception):
-            raise reply
-        return reply
 
     def each(self, commands: list[Command]) -> list[list[bytes]]:
         """A key can expire or change its type meanwhile, and is then left out."""
@@ -244,22 +333,19 @@ class Scan:
             for member, value in members(key) if members else ():
                 self.out.add("value", key, member or b"''", value)
 
-    def run(self, pattern: str) -> None:
-        (expected,) = self.need("DBSIZE")
+    def run(self, match: bytes) -> Iterator[int]:
+        """Gives the number of keys in each batch, once that is sent."""
         self.client.ask([("CLIENT", "NO-TOUCH", "ON")])  # so that it evicts as before, from 7.2 on
-        self.out.add("kind", "Redis database")
-        match = server_pattern(pattern)
         cursor = b"0"
         seen: set[bytes] = set()
         while True:
-            cursor, *page = self.need("SCAN", cursor, "MATCH", match, "COUNT", SCANNED_KEYS)
+            cursor, *page = need(self.client, "SCAN", cursor, "MATCH", match, "COUNT", SCANNED_KEYS)
             keys = sorted(set(page) - seen)  # SCAN may give a key twice
             seen.update(keys)
             others = self.strings(keys)
             for start in range(0, len(others), BATCH_COLLECTIONS):
                 self.collections(others[start : start + BATCH_COLLECTIONS])
-            self.out.add("progress", len(seen), int(expected) if match == b"*" else 0)
-            self.out.flush()
+            yield len(keys)
             if cursor == b"0":
                 break
         if self.refused:
@@ -274,17 +360,20 @@ def server_pattern(pattern: str) -> bytes:
 
 
 def scan(out: Records, address: str, pattern: str) -> None:
-    parsed = Address(address)
+    parsed, match = Address(address), server_pattern(pattern)
     try:
-        client = connect(parsed)
-        if client:
-            Scan(out, client).run(pattern)
-    except Exception as error:
-        message = str(error).replace(parsed.password, "***") if parsed.password else str(error)
-        raise ValueError(f"cannot read this Redis server: {message}") from None
-    if not client:
+        nodes = find_nodes(out, parsed)
+        done, expected = 0, sum(int(need(node, "DBSIZE")[0]) for node in nodes)
+        for node in nodes:
+            for count in Scan(out, node).run(match):
+                done += count
+                out.add("progress", done, expected if match == b"*" else 0)
+                out.flush()
+    except NoClient:
         out.add(
             "missing",
             "reading Redis needs a client: run `pip install redis`, give --python a Python that "
             "has it, or install redis-cli",
         )
+    except Exception as error:
+        raise ValueError(f"cannot read this Redis server: {parsed.explain(error)}") from None
