@@ -106,15 +106,17 @@ static bool split_austin(struct hp_str label, struct place *place) {
     return place->name.len > hp_leading_digits(place->name);
 }
 
-/* Splits at the first ":12" that `after` follows. */
+/* Splits at the first ":12" that `after` follows. The 3.15 sampler writes -1 for no line. */
 static bool split_at_line(struct hp_str label, char after, struct hp_pstats_label *parts) {
     for (size_t i = 0; i < label.len; i++) {
         if (label.at[i] != ':')
             continue;
         struct hp_str rest = hp_str_from(label, i + 1);
-        size_t digits = hp_leading_digits(rest);
+        bool has_none = after == '(' && hp_str_starts(rest, "-1(");
+        size_t digits = has_none ? 2 : hp_leading_digits(rest);
+        parts->line = 0;
         if (digits + 1 < rest.len && rest.at[digits] == after &&
-            to_line(hp_str_head(rest, digits), &parts->line)) {
+            (has_none || to_line(hp_str_head(rest, digits), &parts->line))) {
             parts->file = hp_str_head(label, i);
             parts->name = hp_str_from(rest, digits + 1);
             return true;

@@ -88,3 +88,15 @@ def test_each_column_of_the_sampler_has_its_own_unit(unit, own):
     )
     (row,) = profile("-", input=text.encode())["functions"]
     assert (row["self"], row["total"]) == (0.1, 2)
+
+
+def test_the_samplers_row_without_a_line_is_read_and_so_is_the_next():
+    report = run_json(
+        "-",
+        input=b"nsamples  sample%  tottime (ms)  cumul%  cumtime (ms)  filename:lineno(function)\n"
+        b"30/30  75.0  30.000  75.0  30.000  map.py:-1(Map.bind)\n"
+        b"10/40  25.0  10.000  100.0  40.000  app.py:7(main)\n",
+    )
+    rows = [(row["name"], row["line"], row["self"]) for row in report["profiles"][0]["functions"]]
+    assert rows == [("Map.bind", None, 0.03), ("main", 7, 0.01)]
+    assert not report["warnings"]
