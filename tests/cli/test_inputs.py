@@ -119,6 +119,7 @@ def test_only_what_is_held_in_memory_must_fit_the_limit():
 
 FOREIGN = [
     (b"version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 12\n", "git lfs install"),
+    (b'[{"pid": 7, "thread_id": 9, "owns_gil": true, "frames": []}]', "py-spy record"),
     (b"<!doctype html>\n<head><title>Tachyon Profiler - Flamegraph Report", "--collapsed"),
     (b"# Baseline  Delta Abs  Shared Object  Symbol\n 9.1%  +1.0%  libc.so.6  [.] free\n", "diff"),
     (b"MOJ\x03\x01austin\x004.0.0\x00", "mojo2austin"),
