@@ -28,11 +28,19 @@ static const char *without_password(const char *input) {
     if (scheme < 0)
         return input;
     size_t start = (size_t)scheme + strlen("://");
+    struct hp_str rest = hp_str_from(hp_str_head(address, (size_t)query), start);
     hp_buffer shown = {0};
     hp_buffer_add(&shown, hp_str_head(address, start));
-    add_without_login(
-        &shown, hp_str_from(hp_str_head(address, query < 0 ? SIZE_MAX : (size_t)query), start));
-    hp_buffer_add(&shown, hp_str(query < 0 ? "" : "password=***"));
+    if (query >= 0 && hp_str_has(hp_str_from(address, (size_t)query), "@")) {
+        /* Either password can have the other's mark in it, so both places are hidden. */
+        hp_buffer_add(&shown, hp_str_head(rest, (size_t)(hp_str_find(rest, ":") + 1)));
+        hp_buffer_add(&shown, hp_str("***"));
+    } else {
+        add_without_login(&shown, rest);
+        hp_buffer_add(&shown, hp_str(query < 0 ? "" : "password=***"));
+    }
+    while (strcmp(reveal(shown.at), shown.at) != 0 && strcmp(reveal(shown.at), input) != 0)
+        hp_buffer_add(&shown, hp_str("*")); /* Two addresses must not become one. */
     HP_PUSH(addresses, shown.at);
     HP_PUSH(addresses, input);
     return shown.at;

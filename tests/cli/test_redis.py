@@ -195,6 +195,21 @@ def test_the_password_is_never_shown(port, server, client):
         assert not status or ":***@127.0.0.1" in done.stderr
 
 
+@pytest.mark.parametrize("password", ["s3crpassword=s3cr", "s3cr&password=s3cr"])
+def test_a_password_that_looks_like_a_query_is_hidden_too(port, client, password):
+    done = run("pickle", f"redis://ann:{password}@127.0.0.1:{port}/0", *client, status=3)
+    assert "redis://ann:***" in done.stderr and "s3cr" not in done.stderr
+
+
+def test_addresses_that_differ_only_in_what_is_hidden_stay_apart(port, server, bare_python):
+    server.execute_command("ACL", "SETUSER", "bo", "on", ">secret", "~*", "+@all")
+    server.set("a", SMALL)
+    urls = [f"redis://bo:@127.0.0.1:{port}?password=secret&db={db}" for db in (0, 1)]
+    redis.Redis("127.0.0.1", port, db=1).mset({"a": SMALL, "b": SMALL})
+    diff = run_json("diff", "--python", bare_python, *urls)
+    assert (diff["before"], diff["after"]) == (len(SMALL), 2 * len(SMALL))
+
+
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     """Three nodes, with 60 keys and a user who may only read."""

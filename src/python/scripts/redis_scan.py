@@ -74,6 +74,8 @@ class Address:
         message = str(error)
         if self.password:
             message = re.sub(rf"(?<![a-z]){re.escape(self.password)}(?![a-z])", "***", message)
+        if message.startswith("Port "):  # urllib quotes it, and it may be part of a password
+            return "its port is no number; in a password, write ? as %3F and & as %26"
         if "certificate verify failed" in message:
             return f"{message} (to trust its authority, add ?ssl_ca_certs=FILE)"
         if not self.is_tls and re.search("reset by peer|closed|I/O error", message):
