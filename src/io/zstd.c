@@ -14,7 +14,7 @@ struct decoder {
     void *context;
     struct {
         void *(*create)(void);
-        size_t (*loaded)(void *context, int parameter, int value);
+        size_t (*set)(void *context, int parameter, int value);
         size_t (*run)(void *context, struct window *out, struct window *in);
         int (*error_code)(size_t result);
         size_t (*destroy)(void *context);
@@ -42,7 +42,7 @@ static void *start(uint64_t memory, struct hp_error *err) {
     if (!(d.context = d.call.create()))
         hp_out_of_memory();
     int log = 63 - __builtin_clzll(memory);
-    d.call.loaded(d.context, WINDOW_LOG_MAX, log < LARGEST_WINDOW_LOG ? log : LARGEST_WINDOW_LOG);
+    d.call.set(d.context, WINDOW_LOG_MAX, log < LARGEST_WINDOW_LOG ? log : LARGEST_WINDOW_LOG);
     return memcpy(HP_NEW(struct decoder, 1), &d, sizeof d);
 }
 

@@ -1,11 +1,10 @@
 #include "store/collector.h"
 
 #include "base/utf8.h"
-#include "io/codec.h"
 #include "pickle/findings.h"
 #include "pickle/layout/container.h"
-#include "pickle/layout/npy.h"
 #include "pickle/vet.h"
+#include "store/description.h"
 #include "store/message.h"
 #include "store/place.h"
 #include "store/progress.h"
@@ -111,38 +110,11 @@ static void drop_smaller_anatomies(struct hp_collector *c) {
     free(ranked.at);
 }
 
-static uint32_t heaviest_child(const struct hp_anatomy *a, uint32_t parent) {
-    uint32_t best = 0;
-    for (uint32_t n = parent + 1; n < a->nodes.len; n++) {
-        const struct hp_pickle_node *node = &a->nodes.at[n];
-        if (node->parent == parent && node->own.count &&
-            (!best || node->total_bytes > a->nodes.at[best].total_bytes))
-            best = n;
-    }
-    return best;
-}
-
-/* Such as "DataFrame" or "list of Product". */
-static struct hp_str describe_pickle(const struct hp_anatomy *a, hp_buffer *out) {
-    uint32_t root = heaviest_child(a, 0), item = heaviest_child(a, root);
-    const struct hp_pickle_node *node = &a->nodes.at[item];
-    hp_describe_node(a, root, out);
-    if (item && a->nodes.at[root].type <= HP_T_SET && node->total_bytes > a->bytes / 2 &&
-        hp_str_is(a->steps.strings.at[node->step], "[*]")) {
-        hp_buffer items = {0};
-        hp_describe_node(a, item, &items);
-        hp_buffer_add(out, hp_str(" of "));
-        hp_buffer_add(out, hp_buffer_str(&items));
-        free(items.at);
-    }
-    return hp_buffer_str(out);
-}
-
 void hp_add_pickle(struct hp_collector *c, struct hp_anatomy *a, const struct hp_unwrapped *u,
                    uint64_t stored_bytes) {
     enum { SLACK = 64 };
     struct hp_store *store = c->store;
-    struct hp_stored *value = add_value(c, describe_pickle(a, &c->text), a->bytes, stored_bytes);
+    struct hp_stored *value = add_value(c, hp_describe_pickle(a, &c->text), a->bytes, stored_bytes);
     value->is_pickle = true;
     value->anatomy = a;
     value->wrappings = kept(c, hp_buffer_str(&u->names));
@@ -163,22 +135,6 @@ void hp_add_pickle(struct hp_collector *c, struct hp_anatomy *a, const struct hp
     HP_PUSH(c->detailed, (uint32_t)store->values.len - 1);
     if (c->detailed.len > SLACK && (c->detailed.len - SLACK) / 2 > c->request->detailed)
         drop_smaller_anatomies(c);
-}
-
-static struct hp_str describe_other(struct hp_str head, hp_buffer *room) {
-    double number;
-    if (hp_is_npy(head)) {
-        room->len = 0;
-        hp_buffer_add(room, hp_str("ndarray "));
-        hp_describe_npy(room, head);
-        return hp_buffer_str(room);
-    }
-    if (!hp_looks_like_text(head) || (head.len && (head.at[0] & 0xc0) == 0x80) ||
-        hp_glob("\\x*|\\\\x*", hp_str_head(head, 3)))
-        return hp_str("binary data");
-    if (hp_glob("{\"*|{}|[*", hp_str_head(head, 2)))
-        return hp_str("JSON");
-    return hp_str(hp_str_to_double(head, &number) ? "number" : "text");
 }
 
 /* The members of a list or a hash that are not pickles count as one value. */
@@ -247,7 +203,7 @@ static void add_unwrapped(struct hp_collector *c, struct hp_key key, const struc
     bool is_firm = hp_starts_firmly(head), is_like = hp_pickle_likeness(head) != HP_UNLIKE_PICKLE;
     struct hp_str what = is_firm                     ? hp_str("")
                          : u->is_message && !is_like ? hp_str("message, not pickled")
-                                                     : describe_other(head, &c->text);
+                                                     : hp_describe_other(head, &c->text);
     struct hp_anatomy *a = is_like ? hp_dissect_value(c, u->source, false, &err) : NULL;
     if (a && (is_firm || !a->trailing_bytes)) {
         hp_add_pickle(c, a, u, stored_bytes);

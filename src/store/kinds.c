@@ -6,6 +6,7 @@
 #include "store/patterns.h"
 #include "store/place.h"
 #include "store/readers.h"
+#include "store/signatures.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -13,67 +14,9 @@
 
 enum { HEAD_BYTES = 256 * 1024 };
 
-#define SQLITE_MAGIC "SQLite format 3"
-#define MAGIC(offset, bytes)                                                                       \
-    offset, {                                                                                      \
-        bytes, sizeof(bytes) - 1                                                                   \
-    }
-
-/* Files that are known by their first bytes: a script reads them, or they are only named. */
-static const struct signature {
-    size_t offset;
-    struct hp_str magic;
-    const char *function, *name, *remedy;
-} signatures[] = {
-    {MAGIC(0, SQLITE_MAGIC "\0"), .function = "sqlite"},
-    {MAGIC(1, "\x9a\x57\x13"), .function = "gnu"},
-    {MAGIC(0, "\x13\x57\x9a"), .function = "gnu"},
-    {MAGIC(12, "\x61\x15\x06\0"), .function = "berkeley"},
-    {MAGIC(12, "\0\x06\x15\x61"), .function = "berkeley"},
-    {MAGIC(0, "\0\x06\x15\x61"), .function = "berkeley"},
-    {MAGIC(12, "\x62\x31\x05\0"), .name = "a Berkeley DB B-tree",
-     .remedy = "save its values as files"},
-    {MAGIC(0, "REDIS00"), .name = "a Redis snapshot (RDB)",
-     .remedy = "serve a copy with `redis-server --dir DIR --dbfilename FILE --port 6390`, and give "
-               "redis://localhost:6390"},
-    {MAGIC(0, "VALKEY0"), .name = "a Valkey snapshot (RDB)",
-     .remedy = "serve a copy with `valkey-server --dir DIR --dbfilename FILE --port 6390`, and "
-               "give redis://localhost:6390"},
-    {MAGIC(0, "*2\r\n$6\r\nSELECT"), .name = "a Redis append-only file",
-     .remedy = "give the server's redis:// address"},
-    {MAGIC(0, "*2\n$6\nSELECT"), .name = "a Redis append-only file",
-     .remedy = "give the server's redis:// address"},
-    {MAGIC(0, "\x37\x7f\x06"), .name = "SQLite's write-ahead log",
-     .remedy = "give the database beside it"},
-    {MAGIC(16, "\xde\xc0\xef\xbe"), .name = "an LMDB database",
-     .remedy = "save its values as files"},
-    {MAGIC(0, "FS21\0"), .name = "a ZODB file storage",
-     .remedy = "ZODB's `analyze` script sizes its records"},
-    {MAGIC(0, "FS30\0"), .name = "a ZODB file storage",
-     .remedy = "ZODB's `analyze` script sizes its records"},
-    {MAGIC(0, "PGDMP"), .name = "a PostgreSQL dump",
-     .remedy = "run `pg_restore --data-only --table TABLE -f - FILE | hotpickle pickle -`"},
-    {MAGIC(0, "PGCOPY\n\xff"), .name = "PostgreSQL's binary COPY format",
-     .remedy = "copy the rows as text or CSV"},
-    {MAGIC(0, "\x89HDF\r\n"), .name = "an HDF5 file", .remedy = "`h5ls -rv FILE` sizes its parts"},
-    {MAGIC(0, "PAR1\x15"), .name = "a Parquet file", .remedy = "it is not made of pickles"},
-    {MAGIC(0, "ARROW1\0"), .name = "an Arrow or Feather file",
-     .remedy = "it is not made of pickles"},
-    {MAGIC(4, "\0\0\0\0{\""), .name = "a safetensors file", .remedy = "it is not made of pickles"},
-};
-
-static const struct signature *find_signature(struct hp_str head) {
-    if (hp_starts_firmly(head))
-        return NULL;
-    for (const struct signature *s = signatures; s < signatures + HP_COUNT(signatures); s++)
-        if (hp_str_same(hp_str_head(hp_str_from(head, s->offset), s->magic.len), s->magic))
-            return s;
-    return NULL;
-}
-
 enum hp_likeness hp_store_likeness(struct hp_str head) {
     enum hp_likeness likeness = hp_pickle_likeness(head);
-    if (likeness == HP_SURELY_PICKLE || find_signature(head) || hp_is_wrapped_pickle(head))
+    if (likeness == HP_SURELY_PICKLE || hp_find_signature(head) || hp_is_wrapped_pickle(head))
         return HP_SURELY_PICKLE;
     return hp_has_pickle_lines(head) ? HP_LIKE_PICKLE : likeness;
 }
@@ -167,7 +110,7 @@ static bool read_source(struct hp_collector *c, const char *path, struct hp_sour
     if (!head.len)
         return hp_source_ok(source, err) && hp_fail(err, "the file is empty");
     bool has_octal = hp_looks_like_text(head) && hp_str_has(head, "\\200\\00");
-    const struct signature *known = find_signature(head);
+    const struct hp_signature *known = hp_find_signature(head);
     if (known)
         return known->function ? read_database_file(c, known->function, path, source, err)
                                : hp_fail(err, "byte 0: this is %s; %s", known->name, known->remedy);
@@ -223,12 +166,12 @@ static bool has_wanted_key(const struct hp_collector *c, struct hp_error *err) {
 }
 
 static bool is_sqlite_file(const char *path) {
-    char head[sizeof SQLITE_MAGIC];
+    char head[sizeof HP_SQLITE_MAGIC];
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return false;
     bool found = pread(fd, head, sizeof head, 0) == sizeof head &&
-                 memcmp(head, SQLITE_MAGIC, sizeof head) == 0;
+                 memcmp(head, HP_SQLITE_MAGIC, sizeof head) == 0;
     close(fd);
     return found;
 }
@@ -241,7 +184,7 @@ struct hp_source *hp_open_input(const char *path, const struct hp_limits *limits
         return source;
     /* A source refuses a file that changes while it is read, as a database in use does. SQLite
      * reads it by its path, so the signature is all that is needed here. */
-    struct hp_str head = {SQLITE_MAGIC, *is_store ? 0 : sizeof SQLITE_MAGIC};
+    struct hp_str head = {HP_SQLITE_MAGIC, *is_store ? 0 : sizeof HP_SQLITE_MAGIC};
     return hp_source_of_extent(hp_extent_of(head), limits);
 }
 
