@@ -26,7 +26,7 @@ static struct hp_cost saves_here(const struct hp_lead *lead, const struct hp_cat
 /* One function may import and also pickle, and neither cost is part of the other. */
 static bool is_about_other_time(const struct hp_lead *lead, const struct hp_category *c) {
     const struct hp_category *own = lead->finding.category;
-    if (lead->reason != HP_IN_CATEGORY || own == c || lead->outer == c)
+    if (!own || lead->reason != HP_IN_CATEGORY || own == c || lead->outer == c)
         return false;
     hp_weight shared =
         fmax(hp_set_within(&own->set, &c->set).high, hp_set_within(&c->set, &own->set).high);

@@ -62,6 +62,20 @@ def test_without_requests_start_up_and_waiting_are_the_programs_own(tmp_path):
     assert job["total"] == 9.5 and "requests" not in job
 
 
+@pytest.mark.parametrize(
+    ("file", "total"), [("/usr/lib/python3.12/threading.py", 1), ("job.py", 4)]
+)
+def test_a_thread_that_was_woken_and_has_no_cpu_yet_still_waits_for_work(file, total):
+    records = [
+        "hotpickle samples 1|7",
+        "F|p|1|2|main|job.py",
+        f"F|p|5|6|wait|{file}",
+        "F|c|0|0|<method 'acquire' of '_thread.lock' objects>|",
+        *("N|0|0", "N|1|1", "N|2|2", "S|1|1|100|1000000000", "S|1|3|300|3000000000", ""),
+    ]
+    assert profile("-", input="\n".join(records).replace("|", "\t").encode())["total"] == total
+
+
 @pytest.mark.parametrize("pattern", [PRICE, "/price/<sku>/", "*price*"])
 def test_every_command_can_be_narrowed_to_a_request(pattern):
     flags = ["--request", pattern]

@@ -14,6 +14,10 @@ static const char idle_files[] =
 static const char idle_builtins[] =
     "_queue.SimpleQueue.get|select.*|*socket._accept|_signal.pause|_signal.sig*wait*|posix.wait*";
 
+/* A thread in one of these that is not waiting has been woken, and is still without a CPU. */
+static const char sleeping_builtins[] =
+    "*.lock.acquire|*.SemLock.acquire|*.SemLock.__enter__|*._ThreadHandle.join|time.sleep";
+
 /* What is known about a node from the frames above it. */
 enum { LABELLED = 1, STARTING = 2, WANTED = 4, SIDE_THREAD = 8, RUNS_PROGRAM = 16 };
 
@@ -121,8 +125,12 @@ static bool is_idle(struct narrowing *n, hp_node_id leaf, unsigned facts) {
     bool awaits = hp_str_is(mark, HP_MARK_AWAIT);
     if (facts & LABELLED || node->parent == HP_ROOT)
         return false;
-    if (!awaits && !hp_str_is(mark, HP_MARK_WAITING)) /* woken, and still without a CPU */
-        return hp_glob(idle_builtins, builtin_at(n, leaf));
+    if (!awaits && !hp_str_is(mark, HP_MARK_WAITING)) {
+        struct hp_str builtin = builtin_at(n, leaf);
+        if (!hp_glob(sleeping_builtins, builtin))
+            return hp_glob(idle_builtins, builtin);
+        return n->is_service || waits_for_work(n, leaf, facts);
+    }
     if (n->is_service)
         return true;
     if (facts & RUNS_PROGRAM) /* which has samples of its own if it is a Python */
