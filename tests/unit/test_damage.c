@@ -2,6 +2,7 @@
 #include "reports.h"
 
 #include "model/path.h"
+#include "read/formats.h"
 
 #include <glob.h>
 
@@ -42,8 +43,7 @@ static void inputs_that_once_failed_are_handled(void **state) {
         struct hp_str name = hp_path_base(hp_str(found.gl_pathv[i]));
         char *format = hp_str_copy(hp_str_field(&name, '.'));
         read_file(found.gl_pathv[i], &bytes);
-        assert_result_or_error(hp_buffer_str(&bytes),
-                               hp_glob("any|exports", hp_str(format)) ? NULL : format);
+        assert_result_or_error(hp_buffer_str(&bytes), hp_reader_named(format) ? format : NULL);
         free(format);
     }
     free(bytes.at);
