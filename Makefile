@@ -3,7 +3,7 @@
 # make install    into PREFIX, below DESTDIR    make bench    compare with other tools
 # make clean      remove what was built         make fuzz     fuzz each reader
 # make wheel      one wheel for every Python    make fixtures record pyfixtures anew
-# docs/install.md explains the variables.
+# docs/install.md explains the variables, and docs/architecture.md the other targets.
 
 PYTHON ?= python3
 BUILD ?= build

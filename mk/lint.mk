@@ -36,7 +36,7 @@ lint-python: $(VENV)/lint.installed
 	@rm -rf $(BUILD)/lint/scripts && mkdir -p $(BUILD)/lint/scripts
 	@for script in $(SCRIPTS); do cp $$script $(BUILD)/lint/scripts/hotpickle_$${script##*/}; done
 	$(Q)$(VENV)/bin/mypy --strict --cache-dir $(BUILD)/lint/mypy src/hotpickle src/wheel mk \
-	    setup.py $(BUILD)/lint/scripts
+	    setup.py docs/examples examples/shop/record.py $(BUILD)/lint/scripts
 
 lint-viewer: $(NODE_TOOLS)
 	@$(call say,NPM,"run lint")

@@ -81,11 +81,34 @@ static bool repeats(const struct question *q) {
                 : strcmp(p->measure.unit, "samples") == 0 && q->found->saves.value >= LONG_SAMPLES);
 }
 
-/* The loop may be in any function above the call. */
+/* As the sampler counted them, in the request where they are most; NAN if it has none. */
+static double queries_each_request(const struct hp_diagnosis *d, hp_function_id f) {
+    double most = NAN;
+    HP_EACH (request, d->requests) {
+        double queries = 0;
+        HP_EACH (site, request->sites)
+            if (hp_str_is(hp_name_of(d->profile, f), site->name) &&
+                hp_str_is(hp_file_of(d->profile, f), site->file))
+                queries += hp_tally_at(site, HP_QUERIES);
+        if (queries > 0 && request->count > 0)
+            most = fmax(most, queries / request->count);
+    }
+    return most;
+}
+
+/* The loop may be in any function above the call. Counts outrank the source, in which the line of a
+ * comprehension may be the loop's body or the one query that it runs over. */
 static bool is_in_a_loop(const struct question *q) {
     const struct hp_function_cost *origin = hp_named(&q->category->origins, HP_PROVEN);
-    if (!origin || has_facts(hp_main_call(q->subject), "in-loop"))
-        return origin != NULL;
+    if (!origin)
+        return false;
+    double queries = strcmp(q->category->name, "database") == 0
+                         ? queries_each_request(q->subject->diagnosis, origin->function)
+                         : NAN;
+    if (!isnan(queries))
+        return queries >= LOOP_TURNS;
+    if (has_facts(hp_main_call(q->subject), "in-loop"))
+        return true;
     const struct hp_function *function = &q->profile->functions.at[origin->function];
     double share = origin->cost.value / q->category->set.cost.value, runs = function->calls;
     HP_EACH_CALLER (edge, q->profile, origin->function)

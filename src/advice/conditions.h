@@ -1,4 +1,4 @@
-/* The tests that advice can name in `when`; docs/rules.md lists them. */
+/* The tests that advice can name in `when`; rules/data/README.md lists them. */
 #ifndef HP_ADVICE_CONDITIONS_H
 #define HP_ADVICE_CONDITIONS_H
 

@@ -12,7 +12,7 @@ struct hp_warning {
 /* Zeroed is empty. */
 typedef HP_VEC(struct hp_warning) hp_warnings;
 
-/* `id` is one of those in docs/json.md. */
+/* `id` is one of those in docs/reference/json.md. */
 void hp_warn(hp_warnings *warnings, const char *id, const char *format, ...) HP_PRINTF(3);
 
 hp_warnings hp_warnings_copy(const hp_warnings *warnings);

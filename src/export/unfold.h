@@ -1,4 +1,4 @@
-/* Stacks for profiles that recorded none. docs/export.md describes the method. */
+/* Stacks for profiles that recorded none. docs/reference/commands.md has the method. */
 #ifndef HP_EXPORT_UNFOLD_H
 #define HP_EXPORT_UNFOLD_H
 

@@ -1,5 +1,5 @@
 /* What a function's place in the call graph says about whether a fix lands in it or in its callers.
- * The figures were set on real fixes: see docs/findings.md. */
+ * The figures were set on real fixes: see docs/reference/figures.md. */
 #ifndef HP_FINDINGS_ROLES_H
 #define HP_FINDINGS_ROLES_H
 

@@ -1,7 +1,7 @@
 /* Ranks functions by how likely it is that changing them removes much of the cost.
  *
  * Suspicion starts where the work is done. Each function keeps a part and passes the rest to its
- * callers, since a cost can also be removed by not asking for it. docs/findings.md has the reasons.
+ * callers, since a cost can also be removed by not asking for it. README.md has the reasons.
  */
 #ifndef HP_FINDINGS_SUSPECTS_H
 #define HP_FINDINGS_SUSPECTS_H

@@ -1,4 +1,4 @@
-/* The JSON of docs/json.md. */
+/* The JSON of docs/reference/json.md. */
 #ifndef HP_REPORT_JSON_H
 #define HP_REPORT_JSON_H
 

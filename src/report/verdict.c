@@ -21,6 +21,12 @@ static bool add_nested(hp_buffer *out, const char *opening, const struct hp_cate
     return true;
 }
 
+/* Such as `len`, when it makes a lazy object do its work. */
+static bool is_builtin_shell(const struct hp_profile *p, hp_function_id f) {
+    return hp_str_has(hp_name_of(p, f), "builtins.") &&
+           p->functions.at[f].self < p->functions.at[f].total * DOMINANT;
+}
+
 static void add_contents(hp_buffer *out, const struct hp_analysis *analysis,
                          const struct hp_function_finding *finding) {
     const struct hp_category *c = finding->category;
@@ -34,7 +40,7 @@ static void add_contents(hp_buffer *out, const struct hp_analysis *analysis,
         return;
     const struct hp_function_cost *first = &c->inside.at[0];
     if (first->cost.low >= c->set.cost.value * DOMINANT && !c->set.is_member[first->function] &&
-        first->function != finding->at.function)
+        first->function != finding->at.function && !is_builtin_shell(p, first->function))
         hp_buffer_printf(out, " Inside, %s takes %s.", hp_title(p, first->function, 0).at,
                          hp_cost_in_words(p, first->cost).at);
 }

@@ -1,6 +1,6 @@
 /* Which functions belong to which category, and what to advise.
  *
- * Each section of a rule file (docs/rules.md) becomes one of these structs, with a field for each
+ * Each section of a rule file (rules/data/README.md) becomes one of these structs, with a field for each
  * key. The files in rules/data are built in, by mk/rules.py; a user's are read by cli/config. */
 #ifndef HP_RULES_RULES_H
 #define HP_RULES_RULES_H
@@ -93,7 +93,7 @@ struct hp_advice_rule {
 
     const char *text;     /* advice/text.c fills its placeholders */
     const char *avoid;    /* follows "Don't do this" */
-    const char *measured; /* from tests/bench/bench_fixes.py, as docs/advice.md lists it */
+    const char *measured; /* from tests/bench/bench_fixes.py */
 };
 
 /* Zeroed is empty. */

@@ -1,6 +1,6 @@
 """From a .prof alone, the exact figures must lie inside the reported intervals.
 
-With -s, the test on real libraries prints the errors that docs/bounds.md gives.
+With -s, the test on real libraries prints the errors that docs/reference/figures.md gives.
 """
 
 import collections

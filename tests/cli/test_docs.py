@@ -2,15 +2,14 @@
 
 import difflib
 import re
+import runpy
 from pathlib import Path
 
 import pytest
-from command import BINARY, ROOT
+from command import BINARY, ROOT, named, profile
 from refresh_docs import PAGES, examples, run
 
-LINK = re.compile(r"\]\(([^):#]+)(?:#[^)]*)?\)")
-
-
+LINK = re.compile(r"\]\(([^):#]*)(?:#([^)]*))?\)")
 WITH_EXAMPLES = [page for page in PAGES if any(examples(page.read_text()))]
 ATTEMPTS = 3  # on a busy machine, a timed program's rows can change places
 
@@ -48,7 +47,26 @@ def test_only_the_figures_of_a_timed_program_may_differ():
     assert timed.agrees_with(slower) and not timed.agrees_with(slower.replace("takes", "costs"))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_links_lead_to_files(page):
+def leads_somewhere(page, path, anchor):
+    target = page.parent / path if path else page
+    if not anchor or not target.exists():
+        return target.exists()
+    headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+    return anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_the_links_lead_to_files_and_headings(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
-    assert [link for link in LINK.findall(prose) if not (page.parent / link).exists()] == []
+    assert [link for link in LINK.findall(prose) if not leads_somewhere(page, *link)] == []
+
+
+def test_the_middleware_writes_a_profile_for_each_request_of_its_share(tmp_path):
+    profiled = runpy.run_path(str(ROOT / "docs/examples/profiled.py"))["profiled"]
+
+    def shop(environ, start_response):
+        return [environ["PATH_INFO"].encode()]
+
+    for share in 0, 1, 1:
+        assert profiled(shop, str(tmp_path), share)({"PATH_INFO": "/"}, None) == [b"/"]
+    assert named(profile(tmp_path)["functions"], "shop")["calls"] == 2

@@ -54,6 +54,14 @@ def test_a_service_is_its_requests_without_start_up_and_waiting_for_work():
     )
 
 
+@pytest.mark.parametrize(("name", "loops"), [("slow", True), ("fixed", False)])
+def test_one_query_a_request_is_no_query_in_a_loop(name, loops):
+    shop = ROOT / "examples/shop"
+    report = profile(shop / f"{name}.samples", "--source-root", shop)
+    assert bool(named(report["categories"], "database")["advice"]) == loops
+    assert "builtins.len" not in report["verdict"]
+
+
 def test_without_requests_start_up_and_waiting_are_the_programs_own(tmp_path):
     lines = SHOP.read_text().splitlines(keepends=True)
     labelled = ("L", "R", "C", "S\t2", "S\t3")

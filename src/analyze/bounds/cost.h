@@ -1,5 +1,5 @@
 /* The time during which at least one function of a set is on the stack, as far as a profile's
- * evidence can prove it. docs/bounds.md explains the method. */
+ * evidence can prove it. analyze/bounds/README.md explains the method. */
 #ifndef HP_ANALYZE_BOUNDS_COST_H
 #define HP_ANALYZE_BOUNDS_COST_H
 

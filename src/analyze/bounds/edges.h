@@ -1,4 +1,4 @@
-/* What caller edges prove about a set. docs/bounds.md gives the reasoning. */
+/* What caller edges prove about a set. analyze/bounds/README.md gives the reasoning. */
 #ifndef HP_ANALYZE_BOUNDS_EDGES_H
 #define HP_ANALYZE_BOUNDS_EDGES_H
 

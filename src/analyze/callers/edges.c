@@ -1,4 +1,4 @@
-/* Callers, bounded and estimated from edges. docs/bounds.md gives the reasoning. */
+/* Callers, bounded and estimated from edges. analyze/bounds/README.md gives the reasoning. */
 #include "analyze/bounds/edges.h"
 #include "analyze/bounds/upflow.h"
 #include "analyze/callers/callers.h"

@@ -9,7 +9,7 @@ struct hp_site {
     char *path; /* as found here, after --source-root */
     uint32_t line;
     char *code;         /* without its indentation */
-    char *facts;        /* words about the call, as docs/rules.md lists them; may be empty */
+    char *facts;        /* words about the call, as rules/data/README.md lists them; may be empty */
     char *argument;     /* the source of its first argument; may be empty */
     uint32_t others;    /* further lines of the function that could be the call */
     bool changed;       /* the file differs from the one that was recorded */

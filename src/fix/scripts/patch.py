@@ -1,4 +1,4 @@
-"""Sites, and the patches that edits propose for them. docs/fix.md says what an edit's file has."""
+"""Sites, and the patches that edits propose for them. ../README.md says what an edit's file has."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the source says about one call, as words that advice can ask for (docs/rules.md).
+"""What the source says about one call, as words that advice can ask for (rules/data/README.md).
 
 Only one file is read, so a fact means "as far as this file shows"; advice says what else to check.
 """

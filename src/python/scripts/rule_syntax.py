@@ -1,4 +1,4 @@
-"""What the sections of a rule file mean; docs/rules.md describes them.
+"""What the sections of a rule file mean; rules/data/README.md describes them.
 
 A user's rules pass through here when they are read, and the built-in ones when hotpickle is built.
 A section becomes the fields of its struct in rules/rules.h.

@@ -1,4 +1,4 @@
-// The data that report/page/page.c puts in the page. docs/json.md describes Report and Diff.
+// The data that report/page/page.c puts in the page. docs/reference/json.md describes Report and Diff.
 
 type Maybe = number | null;
 
