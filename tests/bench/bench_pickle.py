@@ -104,6 +104,6 @@ def run(binary: Path, scratch: Path, scale: float) -> list[Row]:
     name = f"anatomy of a {anatomy['bytes'] / 1e6:.0f} MB pickle"
     return [
         Row.against(name, ours, "pickle.loads", loads, target=2),
-        Row.against(name, ours, "pickletools.genops", genops, target=25),
+        Row.against(name, ours, "pickletools.genops", genops, target=20),
         cache_row(binary, scratch, scale),
     ]

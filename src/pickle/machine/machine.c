@@ -41,6 +41,7 @@ void hp_forget_objects(struct hp_walker *w) {
 
 void hp_walker_free(struct hp_walker *w) {
     hp_relay_free(w->relay);
+    hp_pager_stop(&w->pager);
     free(w->texts.at);
     free(w->frames.blocks.at);
     hp_interner_free(&w->frames.lists);
@@ -135,6 +136,9 @@ void hp_park_children(struct hp_walker *w) {
     if (detached && has_relay(w)) {
         hp_relay_values(w->relay, tally, &w->values, first, id + 1);
         HP_RESERVE(w->stack, w->values.cap);
+        size_t size = sizeof *w->memo.dense.at;
+        hp_page_ahead(&w->pager, w->memo.dense.at, w->memo.dense.len * size,
+                      w->memo.dense.cap * size);
     } else {
         hp_tally_values(t, tally, &w->values, first);
     }

@@ -2,6 +2,7 @@
 #ifndef HP_PICKLE_WALKER_H
 #define HP_PICKLE_WALKER_H
 
+#include "base/pager.h"
 #include "pickle/machine/feed.h"
 #include "pickle/texts.h"
 #include "pickle/tree/relay.h"
@@ -38,6 +39,7 @@ struct hp_frames {
 struct hp_walker {
     struct hp_tallier tallier;
     struct hp_relay *relay; /* started when first wanted, if `jobs` allows */
+    struct hp_pager pager;  /* of the memo */
     unsigned jobs;
     struct hp_anatomy *anatomy;
     struct hp_feed feed;
