@@ -17,7 +17,13 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r"^```console\n(.*?)^```", re.MULTILINE | re.DOTALL)
 EXAMPLE = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
-PLACES = "README.md", "docs/**/*.md", "src/**/README.md", "pyfixtures/README.md", "tests/*/README.md"
+PLACES = (
+    "README.md",
+    "docs/**/*.md",
+    "src/**/README.md",
+    "pyfixtures/README.md",
+    "tests/*/README.md",
+)
 PAGES = sorted(page for place in PLACES for page in ROOT.glob(place))
 
 # These time a program, so their figures differ by run, as do those of what reads their files.

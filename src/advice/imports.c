@@ -3,6 +3,7 @@
 #include "advice/editable.h"
 #include "advice/import_log.h"
 #include "analyze/source/modules.h"
+#include "base/sort.h"
 #include "model/path.h"
 #include "rules/plumbing.h"
 

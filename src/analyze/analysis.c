@@ -3,6 +3,7 @@
 #include "analyze/flaws.h"
 #include "analyze/source/site.h"
 #include "analyze/topics.h"
+#include "base/sort.h"
 
 const struct hp_diagnosis *hp_main_diagnosis(const struct hp_analysis *analysis) {
     return analysis->joined ? analysis->joined : analysis->ranked.at[0];

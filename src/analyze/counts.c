@@ -21,7 +21,9 @@ static double calls_of(const struct hp_profile *p, const hp_ids *functions) {
 }
 
 /* An ORM and its driver both see a query, so the patterns are not added up. */
-hp_ids hp_counted_functions(const struct hp_matcher *matcher, const struct hp_category *category) {
+/* Those that count one each by the trait `counts`, such as one query. The caller frees `.at`. */
+static hp_ids counted_functions(const struct hp_matcher *matcher,
+                                const struct hp_category *category) {
     const struct hp_profile *p = category->set.profile;
     hp_ids best = {0};
     HP_EACH (pattern, category->traits->counts) {
@@ -37,7 +39,7 @@ hp_ids hp_counted_functions(const struct hp_matcher *matcher, const struct hp_ca
 void hp_count_by_rules(const struct hp_matcher *matcher, struct hp_category *category) {
     if (!category->traits->counts.len)
         return;
-    hp_ids counted = hp_counted_functions(matcher, category);
+    hp_ids counted = counted_functions(matcher, category);
     category->outer_calls = category->calls =
         counted.len ? calls_of(category->set.profile, &counted) : NAN;
     free(counted.at);

@@ -5,12 +5,8 @@
 #include "analyze/category.h"
 #include "rules/match.h"
 
-/* The functions that count one each for the category, such as one query, by its trait `counts`.
- * Empty if it has no such trait or the profile counts none of them. The caller frees `.at`. */
-hp_ids hp_counted_functions(const struct hp_matcher *matcher, const struct hp_category *category);
-
 /* Replaces the `outer_calls` and `calls` that hp_examine guessed, where the category has `counts`:
- * by the calls of those functions, or by NAN. */
+ * by the calls of the functions that it names, or by NAN. */
 void hp_count_by_rules(const struct hp_matcher *matcher, struct hp_category *category);
 
 /* The sum of the functions' totals. Their cost is no more, and this is far quicker to find. */

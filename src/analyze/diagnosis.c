@@ -3,6 +3,7 @@
 #include "analyze/bounds/stacks.h"
 #include "analyze/counts.h"
 #include "base/parallel.h"
+#include "base/sort.h"
 #include "rules/classify.h"
 
 bool hp_has_native_code(const struct hp_diagnosis *d) {

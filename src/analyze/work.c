@@ -1,6 +1,7 @@
 #include "analyze/work.h"
 
 #include "analyze/bounds/edges.h"
+#include "base/sort.h"
 #include "model/path.h"
 
 enum { MAX_SWEEPS = 24, MAX_NESTING = 8 };

@@ -1,5 +1,6 @@
 #include "base/buffer.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 void hp_buffer_add(hp_buffer *b, struct hp_str bytes) {
@@ -42,4 +43,18 @@ char *hp_str_copy(struct hp_str s) {
     hp_buffer b = {0};
     hp_buffer_add(&b, s);
     return b.at;
+}
+
+bool hp_buffer_add_file(hp_buffer *b, const char *path, size_t most) {
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    char block[BUFSIZ];
+    while (b->len <= most && !feof(file) && !ferror(file))
+        hp_buffer_add(b, (struct hp_str){block, fread(block, 1, sizeof block, file)});
+    bool ok = !ferror(file);
+    int cause = errno;
+    fclose(file);
+    errno = cause;
+    return ok;
 }

@@ -15,6 +15,9 @@ void hp_buffer_printf(hp_buffer *b, const char *format, ...) HP_PRINTF(2);
 void hp_buffer_vprintf(hp_buffer *b, const char *format, va_list args)
     __attribute__((format(printf, 2, 0)));
 
+/* Adds a file's contents, and stops once the buffer has more than `most`. False with errno set. */
+bool hp_buffer_add_file(hp_buffer *b, const char *path, size_t most);
+
 static inline struct hp_str hp_buffer_str(const hp_buffer *b) {
     return (struct hp_str){b->at ? b->at : "", b->len};
 }

@@ -56,15 +56,6 @@ void *hp_grow(void *block, size_t *cap, size_t needed, size_t size)
 #define HP_EACH(item, v)                                                                           \
     for (__typeof__(*(v).at) *(item) = (v).at; (item) && (item) < (v).at + (v).len; (item)++)
 
-/* Equal items keep their order. With qsort that depends on the C library, and so would a report. */
-void hp_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
-void hp_sort_with(void *items, size_t count, size_t size,
-                  int (*compare)(const void *, const void *, void *context), void *context);
-#define HP_SORT(v, compare) hp_sort((v).at, (v).len, sizeof(__typeof__(*(v).at)), compare)
-
-/* -1, 0 or 1, for comparison functions. */
-#define HP_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 typedef HP_VEC(uint32_t) hp_ids;
 typedef HP_VEC(const char *) hp_names;
 

@@ -40,10 +40,7 @@ static struct hp_str trim_start(struct hp_str s) {
 }
 
 struct hp_str hp_str_trim(struct hp_str s) {
-    s = trim_start(s);
-    while (s.len && hp_is_space(s.at[s.len - 1]))
-        s.len--;
-    return s;
+    return hp_str_trim_end(trim_start(s));
 }
 
 struct hp_str hp_str_word(struct hp_str *rest) {

@@ -50,6 +50,14 @@ static inline bool hp_is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
+static inline bool hp_is_letter(char c) {
+    return (c | ' ') >= 'a' && (c | ' ') <= 'z';
+}
+
+static inline bool hp_is_alphanumeric(char c) {
+    return hp_is_letter(c) || hp_is_digit(c);
+}
+
 static inline bool hp_is_space(char c) {
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
@@ -64,6 +72,12 @@ ptrdiff_t hp_str_find_last(struct hp_str s, const char *needle);
 
 static inline bool hp_str_has(struct hp_str s, const char *needle) {
     return hp_str_find(s, needle) >= 0;
+}
+
+static inline struct hp_str hp_str_trim_end(struct hp_str s) {
+    while (s.len && hp_is_space(s.at[s.len - 1]))
+        s.len--;
+    return s;
 }
 
 struct hp_str hp_str_trim(struct hp_str s);

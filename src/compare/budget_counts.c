@@ -1,6 +1,7 @@
 #include "compare/budget_counts.h"
 
 #include "analyze/requests/narrow.h"
+#include "base/sort.h"
 
 static const struct hp_diagnosis *counted_in(const struct hp_analysis *analysis) {
     HP_EACH (d, analysis->diagnoses)

@@ -2,6 +2,7 @@
 
 #include "analyze/bounds/edges.h"
 #include "analyze/work.h"
+#include "base/sort.h"
 #include "words/phrase.h"
 
 enum { MOST_CAUSES = 3 };

@@ -1,5 +1,6 @@
 #include "compare/diff.h"
 
+#include "base/sort.h"
 #include "compare/pairing.h"
 
 /* Collects rows under keys that both sides share. */

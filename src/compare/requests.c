@@ -1,5 +1,7 @@
 #include "compare/requests.h"
 
+#include "base/sort.h"
+
 /* A count has changed when it moves by this factor, and by at least one call or one kilobyte. */
 static const double CHANGED = 1.1;
 

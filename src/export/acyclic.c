@@ -4,6 +4,8 @@
  */
 #include "export/acyclic.h"
 
+#include "base/sort.h"
+
 struct call {
     const struct hp_edge *edge;
     hp_weight weight;
@@ -69,14 +71,10 @@ static struct candidate take_best(struct placing *g) {
     return best;
 }
 
-static hp_weight total_of(const struct hp_function *f) {
-    return fmax(fmax(f->total, f->self), 0);
-}
-
 /* An edge without a time gets the callee's average per call. None is quite weightless. */
 static hp_weight weight_of(const struct hp_profile *p, const struct hp_edge *edge) {
     const struct hp_function *callee = &p->functions.at[edge->callee];
-    hp_weight by_calls = total_of(callee) * fmin(edge->calls / callee->calls, 1);
+    hp_weight by_calls = hp_least_total(callee) * fmin(edge->calls / callee->calls, 1);
     return fmax(isnan(edge->total) ? by_calls : edge->total, 1e-9);
 }
 
@@ -122,7 +120,7 @@ static void start_waiting(struct placing *g, hp_function_id f) {
         w->callers_to_come += edge->caller != f;
     }
     w->visit = (struct hp_visit){.function = f, .self = fmax(self_left, 0)};
-    w->expected = fmax(total_of(function), 1e-9);
+    w->expected = fmax(hp_least_total(function), 1e-9);
     w->next_call = g->p->first_out[f];
     w->last_visit = HP_NONE;
     w->open = true;

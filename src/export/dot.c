@@ -24,10 +24,6 @@ static const char *qualifier(const struct hp_profile *p, hp_function_id f) {
     return p->functions.at[f].scaled ? "about " : !hp_evidence(p)->shows_all ? "at least " : "";
 }
 
-static hp_weight total_of(const struct hp_function *function) {
-    return fmax(fmax(function->total, function->self), 0);
-}
-
 static void write_node(const struct hp_exporting *e, hp_function_id f) {
     const struct hp_profile *p = e->diagnosis->profile;
     const struct hp_function *function = &p->functions.at[f];
@@ -37,7 +33,7 @@ static void write_node(const struct hp_exporting *e, hp_function_id f) {
                                  function->scaled ? HP_MARK_SCALED : ""));
     write_line(e->out, hp_fit(hp_str(hp_location(p, f, 0).at), NAME_WIDTH));
     write_line(e->out, hp_phrase("%s%s, own %s", qualifier(p, f),
-                                 hp_percent(hp_share(p, total_of(function))).at,
+                                 hp_percent(hp_share(p, hp_least_total(function))).at,
                                  hp_percent(hp_share(p, function->self)).at));
     if (function->calls > 0)
         write_line(e->out, hp_phrase("%s call%s", hp_count(function->calls).at,

@@ -1,5 +1,7 @@
 #include "export/edges.h"
 
+#include "base/sort.h"
+
 static int heaviest_first(const void *left, const void *right) {
     const struct hp_edge *a = left, *b = right;
     int order = HP_ORDER(fmax(b->total, 0), fmax(a->total, 0));

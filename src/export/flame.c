@@ -1,5 +1,7 @@
 #include "export/flame.h"
 
+#include "base/sort.h"
+
 /* Longer cycles than this are left unfolded, which keeps the search short. */
 enum { LONGEST_CYCLE = 64 };
 

@@ -1,5 +1,6 @@
 #include "export/unfold.h"
 
+#include "base/sort.h"
 #include "export/acyclic.h"
 #include "model/merge.h"
 

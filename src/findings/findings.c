@@ -1,6 +1,7 @@
 #include "findings/findings.h"
 
 #include "analyze/source/site.h"
+#include "base/sort.h"
 #include "findings/advice.h"
 #include "findings/own_code.h"
 #include "findings/sources.h"

@@ -1,6 +1,7 @@
 #include "findings/suspects.h"
 
 #include "analyze/bounds/edges.h"
+#include "base/sort.h"
 #include "findings/roles.h"
 
 enum { MAX_ROUNDS = 200 };

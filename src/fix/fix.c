@@ -112,13 +112,8 @@ static bool take(struct hp_reply *r, struct hp_fixes *fixes, struct hp_error *er
 
 static bool read_result(const char *folder, struct hp_fixes *fixes, struct hp_error *err) {
     char *path = hp_format("%s/result", folder);
-    FILE *file = fopen(path, "re");
     hp_buffer all = {0};
-    char chunk[BUFSIZ];
-    for (size_t got = sizeof chunk; file && got == sizeof chunk;)
-        hp_buffer_add(&all, (struct hp_str){chunk, got = fread(chunk, 1, sizeof chunk, file)});
-    if (file)
-        fclose(file);
+    hp_buffer_add_file(&all, path, SIZE_MAX);
     bool ok = true;
     struct hp_str rest = hp_buffer_str(&all);
     for (struct hp_reply r; ok && hp_next_reply(&rest, &r);)

@@ -1,5 +1,7 @@
 #include "model/counts.h"
 
+#include "base/sort.h"
+
 void hp_counts_clear(struct hp_counts *c) {
     hp_interner_free(&c->strings);
     hp_interner_free(&c->label_index);

@@ -1,5 +1,7 @@
 #include "model/order.h"
 
+#include "base/sort.h"
+
 static int compare_strings(const struct hp_profile *p, hp_string_id a, hp_string_id b) {
     if (a == b)
         return 0;

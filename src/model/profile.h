@@ -208,6 +208,11 @@ static inline struct hp_str hp_string(const struct hp_profile *p, hp_string_id i
     return p->strings.strings.at[id];
 }
 
+/* Its total, or its own cost where a table gives no more; never NAN. */
+static inline hp_weight hp_least_total(const struct hp_function *function) {
+    return fmax(fmax(function->total, function->self), 0);
+}
+
 static inline struct hp_str hp_name_of(const struct hp_profile *p, hp_function_id f) {
     return hp_string(p, p->functions.at[f].key.name);
 }

@@ -1,5 +1,7 @@
 #include "model/rank.h"
 
+#include "base/sort.h"
+
 struct ranked {
     double first, second;
     hp_function_id function;

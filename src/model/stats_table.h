@@ -27,8 +27,6 @@ struct hp_stats_table {
 };
 
 void hp_stats_table_free(struct hp_stats_table *table);
-struct hp_str hp_stats_table_keep(struct hp_stats_table *table, struct hp_str text);
-
 /* Generated code can have a negative line; it counts as none. */
 static inline uint32_t hp_stats_line(double line) {
     return line > 0 && line < UINT32_MAX ? (uint32_t)line : 0;

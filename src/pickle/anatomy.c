@@ -1,5 +1,7 @@
 #include "pickle/anatomy.h"
 
+#include "base/sort.h"
+
 #include <inttypes.h>
 
 void hp_amounts_add(struct hp_amounts *to, const struct hp_amounts *more) {

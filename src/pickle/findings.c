@@ -1,5 +1,6 @@
 #include "pickle/findings.h"
 
+#include "base/sort.h"
 #include "pickle/sharing.h"
 #include "pickle/tree/value.h"
 

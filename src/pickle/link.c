@@ -1,5 +1,6 @@
 #include "pickle/link.h"
 
+#include "base/sort.h"
 #include "model/path.h"
 
 /* Whether the pickle shows that the method could have run for this type. */

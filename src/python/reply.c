@@ -1,6 +1,8 @@
 /* A record is a marshalled tuple that holds only floats and bytes. */
 #include "python/reply.h"
 
+#include "base/buffer.h"
+
 #include <math.h>
 
 enum { TUPLE = '(', FLOAT = 'g', BYTES = 's' };
@@ -50,4 +52,11 @@ double hp_reply_number(struct hp_reply *r) {
     else
         r->mismatched = true;
     return number;
+}
+
+void hp_reply_warn(struct hp_reply *r, hp_warnings *warnings, const char *path) {
+    char *id = hp_str_copy(hp_reply_text(r));
+    struct hp_str message = hp_reply_text(r);
+    hp_warn(warnings, id, "%s: %.*s", path, HP_STR_ARG(message));
+    free(id);
 }

@@ -9,6 +9,7 @@
 #define HP_PYTHON_REPLY_H
 
 #include "base/cursor.h"
+#include "base/warning.h"
 
 struct hp_reply {
     struct hp_str kind;
@@ -37,6 +38,9 @@ double hp_reply_number(struct hp_reply *r);
 static inline bool hp_reply_flag(struct hp_reply *r) {
     return hp_reply_number(r) > 0;
 }
+
+/* Adds a record of an id and a message, which is about the input at `path`. */
+void hp_reply_warn(struct hp_reply *r, hp_warnings *warnings, const char *path);
 
 /* For a field that was an array("d"), which may lie at any alignment. */
 static inline double hp_double_at(struct hp_str array, size_t index) {

@@ -13,7 +13,7 @@ static bool take_text(struct hp_stats_table *table, PyObject *object, struct hp_
     if (!bytes)
         return false;
     struct hp_str encoded = {PyBytes_AsString(bytes), (size_t)PyBytes_Size(bytes)};
-    *text = hp_stats_table_keep(table, encoded);
+    *text = hp_keep(&table->strings, encoded);
     Py_DECREF(bytes);
     return true;
 }

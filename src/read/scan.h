@@ -12,19 +12,13 @@ static inline size_t hp_leading_digits(struct hp_str s) {
     return count;
 }
 
-static inline struct hp_str hp_trim_end(struct hp_str s) {
-    while (s.len && hp_is_space(s.at[s.len - 1]))
-        s.len--;
-    return s;
-}
-
 /* Takes the last run of non-blank bytes off `rest`, and the blanks around it. */
 static inline struct hp_str hp_last_word(struct hp_str *rest) {
-    struct hp_str s = hp_trim_end(*rest);
+    struct hp_str s = hp_str_trim_end(*rest);
     size_t start = s.len;
     while (start && !hp_is_space(s.at[start - 1]))
         start--;
-    *rest = hp_trim_end(hp_str_head(s, start));
+    *rest = hp_str_trim_end(hp_str_head(s, start));
     return hp_str_from(s, start);
 }
 

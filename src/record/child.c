@@ -1,6 +1,7 @@
 #include "record/child.h"
 
 #include "base/memory.h"
+#include "base/process.h"
 #include "record/host.h"
 
 #include <errno.h>
@@ -22,14 +23,6 @@ sigset_t hp_child_signals(void) {
     return signals;
 }
 
-bool hp_socket_pair(int ends[2]) {
-    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
-        return false;
-    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-    return true;
-}
-
 static _Noreturn void become(const char *const *argv, bool quiet, int gate) {
     char released;
     if (read(gate, &released, 1) == 1) {
@@ -47,7 +40,7 @@ static _Noreturn void become(const char *const *argv, bool quiet, int gate) {
 bool hp_child_hold(struct hp_child *child, const char *const *argv, bool quiet,
                    struct hp_error *err) {
     int ends[2];
-    if (!hp_socket_pair(ends))
+    if (!hp_private_sockets(ends))
         return hp_fail(err, "%s: cannot run: %s", argv[0], strerror(errno));
     signal(SIGCHLD, SIG_DFL); /* if it is ignored, the exit status is thrown away */
     *child = (struct hp_child){.pid = fork(), .name = argv[0], .gate = ends[0]};

@@ -21,9 +21,6 @@ bool hp_child_hold(struct hp_child *child, const char *const *argv, bool quiet,
 /* Releases the child and waits for it, passing on the signals that are sent to us alone. */
 bool hp_child_run(struct hp_child *child, struct hp_error *err);
 
-/* Two connected sockets, which no other program inherits. */
-bool hp_socket_pair(int ends[2]);
-
 /* The signals that hp_child_run passes on. */
 sigset_t hp_child_signals(void);
 

@@ -29,7 +29,7 @@ static const char build_question[] =
 static pid_t converse(const char *const *argv, int errors, int *channel) {
     int ends[2];
     *channel = -1;
-    if (!hp_socket_pair(ends))
+    if (!hp_private_sockets(ends))
         return -1;
     pid_t pid = hp_spawn(argv, (int[]){ends[1], ends[1], errors});
     close(ends[1]);

@@ -111,17 +111,11 @@ static bool say_not_sampled(const struct hp_recording *r, struct hp_str reason) 
 static void take_in(const struct hp_recording *r, const char *name,
                     bool (*use)(const struct hp_recording *r, struct hp_str contents)) {
     char *path = hp_format("%s/%s", r->hidden, name);
-    FILE *file = fopen(path, "re");
     hp_buffer contents = {0};
-    char chunk[BUFSIZ];
-    for (size_t got = sizeof chunk; file && got == sizeof chunk;)
-        hp_buffer_add(&contents, (struct hp_str){chunk, got = fread(chunk, 1, sizeof chunk, file)});
-    if (file && use(r, hp_buffer_str(&contents)))
+    if (hp_buffer_add_file(&contents, path, SIZE_MAX) && use(r, hp_buffer_str(&contents)))
         unlink(path);
-    else if (file)
+    else if (access(path, F_OK) == 0)
         r->say("%s: cannot take in all of it, so some processes are left out", path);
-    if (file)
-        fclose(file);
     free(contents.at);
     free(path);
 }

@@ -11,14 +11,10 @@ static void set_style(const struct hp_view *view, enum hp_style style) {
         fprintf(view->out, "\033[%sm", codes[style]);
 }
 
-static bool is_word_byte(char c) {
-    return hp_is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
-}
-
 static void write_markdown(FILE *out, const char *text) {
     for (const char *c = text; *c; c++) {
         /* An underscore inside a word is not emphasis, and names are full of them. */
-        bool inner = *c == '_' && c > text && is_word_byte(c[-1]) && is_word_byte(c[1]);
+        bool inner = *c == '_' && c > text && hp_is_alphanumeric(c[-1]) && hp_is_alphanumeric(c[1]);
         /* No escape stops a forge from linking @name or a URL, but an empty comment does. */
         if (c > text && (c[-1] == '@' || (*c == '/' && c[-1] == ':')))
             fputs("<!---->", out);

@@ -51,13 +51,9 @@ static void write_json(const struct hp_view *view, const struct hp_fixes *fixes)
     hp_json_end(&j);
 }
 
-static struct hp_phrase ratio(double value) {
-    return hp_phrase("%.*fx", value >= 10 ? 0 : value >= 2 ? 1 : 2, value);
-}
-
 static struct hp_phrase gain(const struct hp_fix_timing *t) {
-    return hp_phrase("%s as fast (%s to %s in %.0f rounds)", ratio(speedup(t)).at, ratio(t->low).at,
-                     ratio(t->high).at, t->rounds);
+    return hp_phrase("%s as fast (%s to %s in %.0f rounds)", hp_ratio(speedup(t)).at,
+                     hp_ratio(t->low).at, hp_ratio(t->high).at, t->rounds);
 }
 
 static void write_verdict(const struct hp_view *view, const struct hp_fixes *fixes) {

@@ -41,7 +41,7 @@ void hp_json_cost(struct hp_json *j, const struct hp_profile *p, struct hp_cost 
     hp_json_string(j, "certainty", hp_certainty_name(cost.certainty));
 }
 
-void hp_json_site(struct hp_json *j, const struct hp_site *site) {
+static void write_site(struct hp_json *j, const struct hp_site *site) {
     if (!site) {
         hp_json_null(j, "site");
         return;
@@ -64,7 +64,7 @@ static void write_function_cost(struct hp_json *j, const char *key, const struct
     hp_json_cost(j, d->profile, row->cost);
     hp_json_number(j, "calls", row->calls);
     hp_json_number(j, "call_line", row->line ? (double)row->line : NAN);
-    hp_json_site(j, row->site);
+    write_site(j, row->site);
     hp_json_object_end(j);
 }
 
@@ -136,7 +136,7 @@ static void write_finding(struct hp_json *j, const struct hp_diagnosis *d,
     hp_json_cost(j, p, finding->at.cost);
     hp_json_string(j, "headline", finding->headline);
     hp_json_string(j, "why", finding->why);
-    hp_json_site(j, finding->at.site);
+    write_site(j, finding->at.site);
     if (finding->your_code.function == HP_NONE)
         hp_json_null(j, "your_code");
     else
@@ -239,7 +239,7 @@ static void write_combined(struct hp_json *j, const struct hp_view *view,
     hp_json_object_end(j);
 }
 
-void hp_json_inputs(struct hp_json *j, const struct hp_loaded *loaded) {
+static void write_inputs(struct hp_json *j, const struct hp_loaded *loaded) {
     hp_json_array(j, "inputs");
     HP_EACH (input, loaded->inputs) {
         hp_json_object(j, NULL);
@@ -266,7 +266,7 @@ void hp_json_report(struct hp_json *j, const char *key, const struct hp_view *vi
                     const struct hp_analysis *analysis) {
     hp_json_object(j, key);
     hp_json_number(j, "schema", 1);
-    hp_json_inputs(j, analysis->loaded);
+    write_inputs(j, analysis->loaded);
     hp_json_array(j, "profiles");
     HP_EACH (d, analysis->diagnoses)
         write_profile(j, view, analysis, d);

@@ -19,10 +19,8 @@ void hp_json_end(struct hp_json *j);
 
 /* Pieces, written as members of the open object. */
 void hp_json_warnings(struct hp_json *j, const hp_warnings *warnings);
-void hp_json_inputs(struct hp_json *j, const struct hp_loaded *loaded);
 void hp_json_identity(struct hp_json *j, const struct hp_profile *p, hp_function_id f);
 void hp_json_cost(struct hp_json *j, const struct hp_profile *p, struct hp_cost cost);
-void hp_json_site(struct hp_json *j, const struct hp_site *site);
 void hp_json_function_costs(struct hp_json *j, const char *key, const struct hp_view *view,
                             const struct hp_diagnosis *d, const hp_function_costs *rows);
 void hp_json_category(struct hp_json *j, const struct hp_view *view, const struct hp_diagnosis *d,

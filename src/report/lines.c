@@ -1,5 +1,6 @@
 #include "report/lines.h"
 
+#include "base/sort.h"
 #include "report/document.h"
 #include "words/phrase.h"
 

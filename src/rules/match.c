@@ -1,5 +1,6 @@
 #include "rules/match.h"
 
+#include "base/sort.h"
 #include "model/path.h"
 
 /* Functions that share a file, so that a pattern's file is tried once for all of them. */

@@ -1,5 +1,6 @@
 #include "store/collector.h"
 
+#include "base/sort.h"
 #include "base/utf8.h"
 #include "pickle/findings.h"
 #include "pickle/layout/container.h"

@@ -1,4 +1,5 @@
 /* Stores that keep each value in a file of its own. */
+#include "base/sort.h"
 #include "store/message.h"
 #include "store/readers.h"
 

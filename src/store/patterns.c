@@ -3,6 +3,8 @@
  */
 #include "store/patterns.h"
 
+#include "base/sort.h"
+
 enum {
     MOST_WORDS = 16,
     FEWEST_SIBLINGS = 10,
@@ -37,15 +39,11 @@ static struct hp_str separators_of(struct hp_str word) {
     return hp_str_from(word, len);
 }
 
-static bool is_alphanumeric(char c) {
-    return hp_is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
-}
-
 /* The length of the UUID, hash or random token that starts the text; else 0. */
 static size_t id_length(struct hp_str text) {
     enum { UUID_BYTES = 36 };
     size_t len = 0, digits = 0, hex = 0;
-    for (; len < text.len && is_alphanumeric(text.at[len]); len++) {
+    for (; len < text.len && hp_is_alphanumeric(text.at[len]); len++) {
         digits += hp_is_digit(text.at[len]);
         hex += hp_is_digit(text.at[len]) || (text.at[len] | 0x20) <= 'f';
     }
@@ -66,7 +64,8 @@ static void shape_of(struct hp_str word, hp_buffer *out) {
         return;
     }
     for (size_t at = 0; at < word.len;) {
-        size_t id = at && is_alphanumeric(word.at[at - 1]) ? 0 : id_length(hp_str_from(word, at));
+        size_t id =
+            at && hp_is_alphanumeric(word.at[at - 1]) ? 0 : id_length(hp_str_from(word, at));
         bool varies = id || hp_is_digit(word.at[at]);
         if (!varies || !hp_str_ends(hp_buffer_str(out), "*"))
             HP_PUSH(*out, varies ? '*' : word.at[at]);

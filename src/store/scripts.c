@@ -28,13 +28,6 @@ static bool take_file(struct hp_collector *c, struct hp_reply *r) {
     return more;
 }
 
-static void take_warning(struct hp_collector *c, struct hp_reply *r) {
-    char *id = hp_str_copy(hp_reply_text(r));
-    struct hp_str message = hp_reply_text(r);
-    hp_warn(c->warnings, id, "%s: %.*s", c->request->path, HP_STR_ARG(message));
-    free(id);
-}
-
 static bool take(void *context, struct hp_reply *r, struct hp_error *err) {
     struct listening *to = context;
     struct hp_collector *c = to->c;
@@ -51,7 +44,7 @@ static bool take(void *context, struct hp_reply *r, struct hp_error *err) {
         hp_keys_scanned = take_count(r);
         hp_keys_expected = take_count(r);
     } else if (hp_reply_is(r, "warning")) {
-        take_warning(c, r);
+        hp_reply_warn(r, c->warnings, c->request->path);
     } else if (hp_reply_is(r, "missing")) {
         struct hp_str message = hp_reply_text(r);
         to->lacks_module = true;

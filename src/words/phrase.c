@@ -88,6 +88,10 @@ static struct hp_phrase scaled(double value, const char *const units[4]) {
     return rounded(value, units[step]);
 }
 
+struct hp_phrase hp_ratio(double ratio) {
+    return hp_phrase("%.*fx", ratio >= 10 ? 0 : ratio >= 2 ? 1 : 2, ratio);
+}
+
 struct hp_phrase hp_bytes(double bytes) {
     static const char *const units[] = {" kB", " MB", " GB", " TB"};
     if (isnan(bytes))

@@ -15,6 +15,7 @@ struct hp_phrase hp_phrase(const char *format, ...) HP_PRINTF(1);
 struct hp_phrase hp_percent(double fraction);                             /* 54.9% */
 struct hp_phrase hp_count(double count);                                  /* 802,200 */
 struct hp_phrase hp_times(double count);                                  /* once, 600 times */
+struct hp_phrase hp_ratio(double ratio);                                  /* 1.25x, 18x */
 struct hp_phrase hp_bytes(double bytes);                                  /* 248 kB */
 struct hp_phrase hp_seconds(double seconds);                              /* 1.20 s, 35.1 ms */
 struct hp_phrase hp_amount(const struct hp_profile *p, hp_weight weight); /* in its unit */

@@ -1,5 +1,6 @@
 #include "analyze/callers/function_cost.h"
 
+#include "base/sort.h"
 #include "rules/plumbing.h"
 
 /* Fractions of the whole from which a caller is mentioned, and can be the cause. */

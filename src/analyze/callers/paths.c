@@ -2,6 +2,7 @@
 
 #include "analyze/bounds/edges.h"
 #include "analyze/bounds/upflow.h"
+#include "base/sort.h"
 #include "rules/plumbing.h"
 
 /* With this floor there are at most 200 paths, however dense the graph is. */

@@ -1,6 +1,7 @@
 #include "analyze/native/combine.h"
 
 #include "analyze/native/graft.h"
+#include "base/sort.h"
 #include "rules/plumbing.h"
 
 static int by_fraction(const void *left, const void *right) {

@@ -1,5 +1,7 @@
 #include "analyze/requests/requests.h"
 
+#include "base/sort.h"
+
 struct finder {
     const struct hp_profile *p;
     const struct hp_context *context;

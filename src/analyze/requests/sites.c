@@ -1,5 +1,7 @@
 #include "analyze/requests/sites.h"
 
+#include "base/sort.h"
+
 void hp_add_to_sites(hp_counted_sites *sites, const struct hp_counts *counts,
                      const struct hp_calls *row) {
     struct hp_counted_site site = {row->key.operation, hp_counts_text(counts, row->key.name).at,

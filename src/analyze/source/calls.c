@@ -48,8 +48,7 @@ static void resolve(struct hp_str dotted, const hp_lines *imports, hp_buffer *ou
 }
 
 static bool is_in_name(char c) {
-    return hp_is_digit(c) || c == '_' || c == '.' || (c >= 'a' && c <= 'z') ||
-           (c >= 'A' && c <= 'Z') || (c & 0x80);
+    return hp_is_alphanumeric(c) || c == '_' || c == '.' || (c & 0x80);
 }
 
 bool hp_next_call(struct hp_str *line, const hp_lines *imports, hp_buffer *name) {

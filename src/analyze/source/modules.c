@@ -1,6 +1,7 @@
 #include "analyze/source/modules.h"
 
 #include "analyze/source/files.h"
+#include "base/sort.h"
 #include "model/path.h"
 #include "rules/plumbing.h"
 

@@ -9,14 +9,8 @@
 enum { MAX_CONFIG_BYTES = 4 << 20 };
 
 static bool read_text(const char *path, hp_buffer *text, struct hp_error *err) {
-    FILE *in = fopen(path, "rb");
-    if (!in)
-        return hp_fail(err, "%s", strerror(errno));
-    char block[BUFSIZ];
-    while (text->len <= MAX_CONFIG_BYTES && !feof(in) && !ferror(in))
-        hp_buffer_add(text, (struct hp_str){block, fread(block, 1, sizeof block, in)});
-    bool ok = !ferror(in) || hp_fail(err, "%s", strerror(errno));
-    fclose(in);
+    bool ok =
+        hp_buffer_add_file(text, path, MAX_CONFIG_BYTES) || hp_fail(err, "%s", strerror(errno));
     return ok && (text->len <= MAX_CONFIG_BYTES ||
                   hp_fail(err, "over %d MB, too large to be settings", MAX_CONFIG_BYTES >> 20));
 }

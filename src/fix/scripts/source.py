@@ -45,10 +45,6 @@ def scope_of(node: ast.AST) -> Any:
     return node
 
 
-def statement_of(node: Any) -> ast.stmt:
-    return next(above for above in (node, *ancestors(node)) if isinstance(above, ast.stmt))
-
-
 def last_name(node: ast.AST) -> str:
     return getattr(node, "id", None) or getattr(node, "attr", "")
 

@@ -152,7 +152,7 @@ static enum form form_of(const struct hp_anatomy *a, const struct hp_spot *spots
 static bool is_identifier(struct hp_str name) {
     for (size_t i = 0; i < name.len; i++) {
         char c = name.at[i];
-        if (c != '_' && !(i && hp_is_digit(c)) && !((c | 0x20) >= 'a' && (c | 0x20) <= 'z'))
+        if (c != '_' && !(i && hp_is_digit(c)) && !hp_is_letter(c))
             return false;
     }
     return name.len > 0;

@@ -84,8 +84,7 @@ static bool is_function_name(struct hp_str word) {
     bool marked = hp_glob("main|<*>|python|python2*|python3*", word);
     for (size_t i = 0; i < word.len; i++) {
         char c = word.at[i];
-        bool letter = (c | ' ') >= 'a' && (c | ' ') <= 'z';
-        if (!letter && !(i && hp_is_digit(c)) && !strchr("_.:<>", c))
+        if (!hp_is_letter(c) && !(i && hp_is_digit(c)) && !strchr("_.:<>", c))
             return false;
         marked = marked || c == '_';
     }

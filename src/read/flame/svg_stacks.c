@@ -1,5 +1,6 @@
 #include "read/flame/svg_stacks.h"
 
+#include "base/sort.h"
 #include "read/label.h"
 
 #include <inttypes.h>

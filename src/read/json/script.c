@@ -85,13 +85,6 @@ static bool take_stacks(struct tree *t, struct hp_reply *r, struct hp_error *err
     return ok;
 }
 
-static void take_warning(struct hp_reading *in, struct hp_reply *r) {
-    char *id = hp_str_copy(hp_reply_text(r));
-    struct hp_str message = hp_reply_text(r);
-    hp_warn(&in->loaded->warnings, id, "%s: %.*s", in->path, HP_STR_ARG(message));
-    free(id);
-}
-
 static bool take_record(void *context, struct hp_reply *r, struct hp_error *err) {
     struct tree *t = context;
     if (hp_reply_is(r, "profile"))
@@ -101,7 +94,7 @@ static bool take_record(void *context, struct hp_reply *r, struct hp_error *err)
     if (hp_reply_is(r, "frame"))
         HP_PUSH(t->frames, take_frame(t->profile, r));
     else
-        take_warning(t->in, r);
+        hp_reply_warn(r, &t->in->loaded->warnings, t->in->path);
     return true;
 }
 

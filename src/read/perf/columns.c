@@ -122,7 +122,7 @@ bool hp_perf_read_heading(struct hp_str text, struct hp_perf_columns *columns) {
     struct hp_perf_columns found = {0};
     text = hp_str_trim(text);
     size_t letters = 0;
-    while (letters < text.len && (text.at[letters] | ' ') >= 'a' && (text.at[letters] | ' ') <= 'z')
+    while (letters < text.len && hp_is_letter(text.at[letters]))
         letters++;
     if (!letters || column_named(hp_str_head(text, letters)) == HP_PERF_OTHER)
         return false;

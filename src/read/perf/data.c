@@ -2,6 +2,7 @@
  */
 #include "base/buffer.h"
 #include "base/process.h"
+#include "io/temporary.h"
 #include "read/perf/event.h"
 #include "read/perf/script.h"
 
@@ -20,14 +21,9 @@ static enum hp_match probe(struct hp_str head) {
 
 /* A file that is gone once it is closed; -1 on failure. */
 static int open_scratch(struct hp_error *err) {
-    const char *folder = getenv("TMPDIR");
-    char *path = hp_format("%s/hotpickle-XXXXXX", folder && *folder ? folder : "/tmp");
-    int fd = mkostemp(path, O_CLOEXEC);
+    int fd = hp_temporary_file(NULL);
     if (fd < 0)
-        hp_fail(err, "cannot make a temporary file like %s: %s", path, strerror(errno));
-    else
-        unlink(path);
-    free(path);
+        hp_fail_to_copy(err, errno);
     return fd;
 }
 

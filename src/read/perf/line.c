@@ -77,7 +77,7 @@ static struct hp_str take_object(struct hp_str *text) {
         open = (size_t)path + 1;
     }
     struct hp_str object = {text->at + open + 1, text->len - open - 2};
-    *text = hp_trim_end(hp_str_head(*text, open));
+    *text = hp_str_trim_end(hp_str_head(*text, open));
     return object;
 }
 
@@ -132,7 +132,7 @@ struct hp_str hp_perf_find_place(struct hp_str tail) {
 
 /* Reads the fields up to the time, from the right. */
 static void read_task(struct hp_str text, bool anchored, struct hp_perf_line *line) {
-    struct hp_str rest = text = hp_trim_end(text), word = hp_last_word(&rest);
+    struct hp_str rest = text = hp_str_trim_end(text), word = hp_last_word(&rest);
     for (int i = 0; i < 2 && is_time_of_day(word); i++) {
         text = rest;
         word = hp_last_word(&rest);
@@ -151,7 +151,7 @@ static void read_task(struct hp_str text, bool anchored, struct hp_perf_line *li
 }
 
 static void read_task_and_period(struct hp_str text, bool anchored, struct hp_perf_line *line) {
-    struct hp_str rest = text = hp_trim_end(text), word = hp_last_word(&rest);
+    struct hp_str rest = text = hp_str_trim_end(text), word = hp_last_word(&rest);
     line->has_period =
         text.len - rest.len + !rest.len >= PERIOD_WIDTH && hp_str_to_u64(word, &line->period);
     read_task(line->has_period ? rest : text, anchored && !line->has_period, line);

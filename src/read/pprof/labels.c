@@ -1,5 +1,7 @@
 #include "read/pprof/labels.h"
 
+#include "base/sort.h"
+
 #include <inttypes.h>
 
 #define UNIQUE_KEYS "*timestamp*|*span id|*span_id|*trace id|*trace_id|profile_id"

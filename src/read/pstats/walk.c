@@ -69,7 +69,7 @@ static bool read_name(struct hp_marshal *m, struct hp_stats_table *table, struct
     if (v.kind != HP_MARSHAL_CODE)
         return v.kind == HP_MARSHAL_TEXT || wrong_shape(m, at, "a function's name");
     char *label = hp_format("<code object %.*s>", HP_STR_ARG(v.text));
-    *name = hp_stats_table_keep(table, hp_str(label));
+    *name = hp_keep(&table->strings, hp_str(label));
     free(label);
     return true;
 }

@@ -57,7 +57,7 @@ static bool parse_line(struct hp_str cells, bool marked, struct import *import,
 static bool is_module_name(struct hp_str name) {
     for (size_t i = 0; i < name.len; i++)
         if (!(name.at[i] == '_' || (i && (name.at[i] == '.' || hp_is_digit(name.at[i]))) ||
-              ((name.at[i] | ' ') >= 'a' && (name.at[i] | ' ') <= 'z')))
+              hp_is_letter(name.at[i])))
             return false;
     return name.len > 0;
 }

@@ -66,10 +66,6 @@ static void write_csv(const struct hp_view *view, const struct hp_measured_pickl
     hp_table_end(&table);
 }
 
-static struct hp_phrase times(double ratio) {
-    return hp_phrase("%.*fx", ratio >= 10 ? 0 : ratio >= 2 ? 1 : 2, ratio);
-}
-
 /* A difference counts only if the whole spread shows it, and it is more than a few percent. */
 static const char *outcome(struct hp_spread ratio) {
     const double noise = 1.05;
@@ -93,7 +89,7 @@ static void write_verdict(const struct hp_view *view, const struct hp_measuremen
         hp_buffer_printf(&text, "%s%s takes %s", text.len ? " " : "", timing->operation,
                          hp_seconds(timing->seconds.median).at);
         if (best)
-            hp_buffer_printf(&text, ", and is %s as fast with %s", times(best->ratio.median).at,
+            hp_buffer_printf(&text, ", and is %s as fast with %s", hp_ratio(best->ratio.median).at,
                              best->label);
         hp_buffer_add(&text, hp_str("."));
     }
@@ -111,8 +107,9 @@ static void write_operation(struct hp_table *table, const struct hp_measured_pic
         if (other->operation == timing->operation)
             hp_cells(
                 table, "", other->label, hp_seconds(other->seconds).at,
-                times(other->ratio.median).at,
-                hp_phrase("%s to %s", times(other->ratio.low).at, times(other->ratio.high).at).at,
+                hp_ratio(other->ratio.median).at,
+                hp_phrase("%s to %s", hp_ratio(other->ratio.low).at, hp_ratio(other->ratio.high).at)
+                    .at,
                 isnan(other->bytes) ? "" : hp_bytes(other->bytes).at, outcome(other->ratio), NULL);
 }
 
