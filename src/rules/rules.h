@@ -1,7 +1,8 @@
 /* Which functions belong to which category, and what to advise.
  *
- * Each section of a rule file (rules/data/README.md) becomes one of these structs, with a field for each
- * key. The files in rules/data are built in, by mk/rules.py; a user's are read by cli/config. */
+ * Each section of a rule file (rules/data/README.md) becomes one of these structs, with a field for
+ * each key. The files in rules/data are built in, by mk/rules.py; a user's are read by cli/config.
+ */
 #ifndef HP_RULES_RULES_H
 #define HP_RULES_RULES_H
 

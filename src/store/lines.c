@@ -51,8 +51,8 @@ static bool take_value(struct hp_str *rest, int *column, bool any_bytes, struct 
 
 /* The first field of what precedes a value. Only the separator before the value can end it. */
 static struct hp_str first_field(struct hp_str before) {
-    static const char *const separators[] = {" | ", BOX_BAR, "|",  "\t",       ",",
-                                             ", ",  ")",     ") ", BOX_BAR " "};
+    static const char *const separators[] = {" | ", BOX_BAR, "|",  "\t",         ",",
+                                             ", ",  ")",     ") ", (BOX_BAR " ")};
     for (size_t i = 0; i < HP_COUNT(separators); i++) {
         if (!hp_str_ends(before, separators[i]))
             continue;

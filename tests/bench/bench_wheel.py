@@ -11,8 +11,11 @@ from harness import ROOT, Row, Unavailable, in_turn, once
 RECORDINGS = ROOT / "pyfixtures" / "recordings"
 CASES = {
     "--version": ["--version"],
-    "a .prof, with its source": ["--source-root", RECORDINGS.with_name("programs")]
-    + [RECORDINGS / "dispatcher.prof"],
+    "a .prof, with its source": [
+        "--source-root",
+        RECORDINGS.with_name("programs"),
+        RECORDINGS / "dispatcher.prof",
+    ],
     "perf text, which needs no Python": ["--no-source", RECORDINGS / "cachejob.perf.txt.gz"],
 }
 

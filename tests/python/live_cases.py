@@ -54,7 +54,7 @@ def in_the_block():
 
 def two_heavy_lines():
     with hotpickle.profile() as run:
-        for _ in range(200):
+        for _ in range(2000):  # a hundred samples, so that chance starves neither line
             json.dumps(ROWS[:500])
             json.dumps(ROWS[500:1000])
     return run
