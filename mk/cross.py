@@ -32,6 +32,9 @@ PLATFORMS = {
     "macos-arm64": Platform("aarch64-macos.11.0", "macosx_11_0_arm64", "Darwin"),
 }
 
+# Not CFLAGS, which is meant for this machine. At -O0 zig adds a sanitizer unless told not to.
+OPTIMISE = os.environ.get("WHEEL_CFLAGS", "-O2")
+
 
 def compiler(target: Platform) -> list[str]:
     package = importlib.util.find_spec("ziglang")
@@ -73,7 +76,7 @@ def make_command(name: str, build: Path) -> list[str]:
         "SYSTEM": target.system,
         "CC": " ".join(compiler(target)),
         "AR": f"{compiler(target)[0]} ar",
-        "CFLAGS": "-O2 -g0 -fvisibility=hidden -Werror",
+        "CFLAGS": f"{OPTIMISE} -g0 -fno-sanitize=undefined -fvisibility=hidden -Werror",
         "CPPFLAGS": f"-isystem {system}",
         "LDFLAGS": f"-L{system} -s",
         "PYTHON": sys.executable,

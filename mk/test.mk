@@ -8,7 +8,7 @@ THREADED_TESTS = $(patsubst %.c,$(BUILD)/%,\
 PYTEST = $(IN_VENV) python3 -m pytest $(ARGS)
 
 .PHONY: test test-programs test-unit test-threads test-cli test-python test-install \
-    test-sanitized
+    test-platforms test-sanitized
 test:
 	$(Q)$(call need,build test)
 	$(Q)$(MAKE) $(PARALLEL) $(VENV)/test.installed test-programs \
@@ -43,9 +43,11 @@ test-sanitized: all
 	$(Q)HOTPICKLE_SANITIZED=1 HOTPICKLE_REQUIRE_TOOLS= $(PYTEST) --numprocesses auto tests/cli \
 	    $(patsubst %,--ignore-glob='*/test_%.py',$(UNSANITIZED))
 
-test-install: $(VENV)/test.installed
+test-install: INSTALL_TESTS = tests/install
+test-platforms: INSTALL_TESTS = tests/install/test_platforms.py
+test-install test-platforms: $(VENV)/test.installed
 	$(Q)$(call need,build platforms)
 	$(Q)$(MAKE) wheels
-	$(Q)$(PYTEST) --numprocesses auto --dist loadgroup tests/install
+	$(Q)$(PYTEST) --numprocesses auto --dist loadgroup $(INSTALL_TESTS)
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(UNIT_SOURCES))
