@@ -7,7 +7,7 @@ FOR_MACOS = $(filter Darwin,$(SYSTEM))
 LANGUAGE_FLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -pthread -Iinclude -Isrc -I$(BUILD)
 # So that the library can become part of a shared object, at no cost to inlining.
 ALL_CFLAGS = $(LANGUAGE_FLAGS) -fPIC $(if $(FOR_MACOS),,-fno-semantic-interposition) \
-    $(CPPFLAGS) $(CFLAGS)
+    $(if $(WERROR),-Werror) $(CPPFLAGS) $(CFLAGS)
 ifdef SANITIZE
 ALL_CFLAGS += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer -DHP_SANITIZED
 # As two shared libraries, GCC's runtimes do not both obey log_path.

@@ -6,6 +6,8 @@ SCRIPTS = $(wildcard src/*/scripts/*.py)
 
 # How far the analyser follows each function. Its own 225000 takes six times as long.
 TIDY_NODES ?= 20000
+# Some of the compiler's warnings come from its optimiser.
+LINT_CFLAGS ?= -O2
 
 .PHONY: lint lint-format lint-c lint-python lint-viewer
 lint:
@@ -18,10 +20,9 @@ lint-format:
 
 lint-c: $(C_CHECKED)
 
-# Optimised, because some of the compiler's warnings come from its optimiser.
 $(BUILD)/lint/%.checked: %.c .clang-tidy $(BUILD)/python_build.h
 	@$(call say,TIDY,$<) && mkdir -p $(@D)
-	$(Q)$(CC) $(LANGUAGE_FLAGS) $(call python_flags_for,$<) -O2 -Werror \
+	$(Q)$(CC) $(LANGUAGE_FLAGS) $(call python_flags_for,$<) $(LINT_CFLAGS) -Werror \
 	    -MMD -MP -MT $@ -MF $(@:.checked=.d) -S $< -o /dev/null
 	$(Q)clang-tidy --quiet $< -- $(LANGUAGE_FLAGS) $(call python_flags_for,$<) \
 	    -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) > $@ 2>&1 || \

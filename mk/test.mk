@@ -43,11 +43,14 @@ test-sanitized: all
 	$(Q)HOTPICKLE_SANITIZED=1 HOTPICKLE_REQUIRE_TOOLS= $(PYTEST) --numprocesses auto tests/cli \
 	    $(patsubst %,--ignore-glob='*/test_%.py',$(UNSANITIZED))
 
-test-install: INSTALL_TESTS = tests/install
-test-platforms: INSTALL_TESTS = tests/install/test_platforms.py
-test-install test-platforms: $(VENV)/test.installed
+test-platforms: $(VENV)/test.installed
+	$(Q)$(call need,build platforms)
+	$(Q)$(MAKE) wheel PLATFORM=linux-aarch64 && $(MAKE) wheel PLATFORM=macos-arm64
+	$(Q)$(PYTEST) tests/install/test_platforms.py
+
+test-install: $(VENV)/test.installed
 	$(Q)$(call need,build platforms)
 	$(Q)$(MAKE) wheels
-	$(Q)$(PYTEST) --numprocesses auto --dist loadgroup $(INSTALL_TESTS)
+	$(Q)$(PYTEST) --numprocesses auto --dist loadgroup tests/install
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(UNIT_SOURCES))
