@@ -97,10 +97,11 @@ def check_manuals(prefix):
     assert all((prefix / manual).stat().st_size for manual in MANUALS)
 
 
-def check_package(prefix, scratch):
+def check_package(prefix, scratch, manuals=True):
     command, python = prefix / "bin" / "hotpickle", prefix / "bin" / "python"
     check_command(command)
-    check_manuals(prefix)
+    if manuals:
+        check_manuals(prefix)
     version = sh(python, "-c", USE_THE_PACKAGE, PROFILE, env={})
     assert sh(command, "--version", env={}) == version
     assert sh(python, "-m", "hotpickle", "--version", env={}) == version

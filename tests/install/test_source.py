@@ -65,7 +65,7 @@ def test_an_editable_install_with_the_systems_python(checkout, tmp_path):
     sh(system_python(), "-B", ROOT / "mk" / "needs.py", "build", "venv")
     prefix = new_environment(system_python(), tmp_path / "environment")
     pip_install(prefix, "--editable", checkout)
-    check_package(prefix, tmp_path)
+    check_package(prefix, tmp_path, manuals=False)  # setuptools leaves data files out of these
 
 
 def test_make_embeds_each_kind_of_libpython_and_installs(checkout, tmp_path):
