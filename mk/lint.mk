@@ -1,4 +1,4 @@
-# A C file that passed is checked again only when it or one of its headers changes.
+# A C file that passed is checked again only when it, one of its headers or a setting changes.
 
 C_FILES = $(sort $(shell find docs include src tests -name '*.[ch]'))
 C_CHECKED = $(patsubst %.c,$(BUILD)/lint/%.checked,$(filter %.c,$(C_FILES)))
@@ -20,7 +20,10 @@ lint-format:
 
 lint-c: $(C_CHECKED)
 
-$(BUILD)/lint/%.checked: %.c .clang-tidy $(BUILD)/python_build.h
+$(BUILD)/settings/lint: FORCE
+	@$(call remember,$(LINT_CFLAGS) $(TIDY_NODES))
+
+$(BUILD)/lint/%.checked: %.c .clang-tidy $(BUILD)/python_build.h $(BUILD)/settings/lint
 	@$(call say,TIDY,$<) && mkdir -p $(@D)
 	$(Q)$(CC) $(LANGUAGE_FLAGS) $(call python_flags_for,$<) $(LINT_CFLAGS) -Werror \
 	    -MMD -MP -MT $@ -MF $(@:.checked=.d) -S $< -o /dev/null
