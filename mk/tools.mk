@@ -23,7 +23,6 @@ $(patsubst %,$(VENV)/%.installed,test lint wheel): $(VENV)/%.installed: requirem
 	$(Q)$(VENV)/bin/python -m pip install --quiet --no-compile -r $<
 	@touch $@
 $(VENV)/lint.installed: | $(VENV)/test.installed
-$(VENV)/wheel.installed: | $(filter %/lint.installed,$(MAKECMDGOALS)) # one pip at a time
 
 NODE_TOOLS = node_modules/.installed
 $(NODE_TOOLS): package.json
