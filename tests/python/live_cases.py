@@ -15,8 +15,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import hotpickle
 
-ROWS = [{"id": number, "tags": ["a", "b"]} for number in range(60_000)]
-BLOB, PICKLED, SMALL = json.dumps(ROWS), pickle.dumps(ROWS), pickle.dumps(1)
+MANY_ROWS = [{"id": number, "tags": ["a", "b"]} for number in range(240_000)]
+ROWS = MANY_ROWS[:60_000]
+# A fast machine unpickles ROWS so quickly that the line sampler can miss the call.
+BLOB, PICKLED, SMALL = json.dumps(ROWS), pickle.dumps(MANY_ROWS), pickle.dumps(1)
 
 
 def parse():
