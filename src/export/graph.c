@@ -98,13 +98,19 @@ static void put_weights(hp_buffer *b, const struct hp_profile *p, const uint32_t
 
 static void put_key(hp_buffer *b, const struct hp_counts *c, const struct hp_calls_key *key) {
     hp_put_counted(b, hp_counts_text(c, key->path));
-    hp_put_counted(b, hp_str(hp_operation_name(key->operation)));
+    struct hp_str operation = hp_counts_text(c, key->operation);
+    hp_put_counted(b, operation.len ? operation : hp_str("pickle")); /* stretches have none */
     hp_put_counted(b, hp_counts_text(c, key->name));
     hp_put_counted(b, hp_counts_text(c, key->file));
     hp_put_varint(b, key->line);
 }
 
-static void put_counts(hp_buffer *b, const struct hp_counts *c) {
+static void put_traffic(hp_buffer *b, struct hp_traffic traffic, unsigned version) {
+    put_all(b, NULL, 0, (double[]){traffic.calls, traffic.bytes, traffic.unsized},
+            version > 3 ? 3 : 2);
+}
+
+static void put_counts(hp_buffer *b, const struct hp_counts *c, unsigned version) {
     hp_put_varint(b, c->labels.len);
     HP_EACH (label, c->labels) {
         hp_put_counted(b, hp_counts_text(c, label->path));
@@ -113,7 +119,7 @@ static void put_counts(hp_buffer *b, const struct hp_counts *c) {
     hp_put_varint(b, c->calls.len);
     HP_EACH (row, c->calls) {
         put_key(b, c, &row->key);
-        put_all(b, NULL, 0, (double[]){row->calls, row->bytes}, 2);
+        put_traffic(b, row->sum, version);
     }
     hp_put_varint(b, c->kept.len);
     HP_EACH (kept, c->kept) {
@@ -131,12 +137,35 @@ static void put_stretches(hp_buffer *b, const struct hp_counts *c) {
     }
 }
 
+static void put_missing(hp_buffer *b, const struct hp_counts *c, unsigned version) {
+    hp_put_varint(b, c->operations.len);
+    HP_EACH (row, c->operations) {
+        hp_put_counted(b, hp_counts_text(c, row->name));
+        put_traffic(b, row->stray, version);
+    }
+    hp_put_varint(b, c->missed.len);
+    HP_EACH (missed, c->missed) {
+        hp_put_counted(b, hp_counts_text(c, missed->operation));
+        hp_put_counted(b, hp_counts_text(c, missed->reason));
+    }
+}
+
+static unsigned version_for_counts(const struct hp_counts *c) {
+    HP_EACH (row, c->operations)
+        if (row->stray.calls + row->stray.bytes + row->stray.unsized > 0 ||
+            !hp_is_standard_operation(hp_counts_text(c, row->name)))
+            return 4;
+    HP_EACH (row, c->calls)
+        if (row->sum.unsized > 0)
+            return 4;
+    return c->missed.len ? 4 : c->stretches.len ? 3 : hp_counts_any(c) ? 2 : 1;
+}
+
 static unsigned version_for(const struct hp_loaded *loaded) {
     unsigned version = 1;
     HP_EACH (profile, loaded->profiles) {
-        if ((*profile)->counts.stretches.len)
-            return 3;
-        version = hp_counts_any(&(*profile)->counts) ? 2 : version;
+        unsigned needed = version_for_counts(&(*profile)->counts);
+        version = needed > version ? needed : version;
     }
     return version;
 }
@@ -167,9 +196,11 @@ void hp_write_graph(FILE *out, struct hp_loaded *loaded) {
     HP_EACH (profile, loaded->profiles) {
         put_profile(&body, *profile);
         if (version > 1)
-            put_counts(&body, &(*profile)->counts);
+            put_counts(&body, &(*profile)->counts, version);
         if (version > 2)
             put_stretches(&body, &(*profile)->counts);
+        if (version > 3)
+            put_missing(&body, &(*profile)->counts, version);
     }
     hp_put_varint(&body, loaded->warnings.len);
     HP_EACH (warning, loaded->warnings) {

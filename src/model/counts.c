@@ -8,10 +8,14 @@ void hp_counts_clear(struct hp_counts *c) {
     hp_interner_free(&c->calls_index);
     hp_interner_free(&c->kept_index);
     hp_interner_free(&c->stretches_index);
+    hp_interner_free(&c->operation_index);
+    hp_interner_free(&c->missed_index);
     free(c->labels.at);
     free(c->calls.at);
     free(c->kept.at);
     free(c->stretches.at);
+    free(c->operations.at);
+    free(c->missed.at);
     *c = (struct hp_counts){0};
 }
 
@@ -26,10 +30,25 @@ struct hp_label *hp_counts_label(struct hp_counts *c, uint32_t path) {
     return &c->labels.at[row];
 }
 
+struct hp_operation_row *hp_counts_operation(struct hp_counts *c, uint32_t name) {
+    uint32_t row = row_for(&c->operation_index, &name, sizeof name);
+    if (row == c->operations.len)
+        HP_PUSH(c->operations, {.name = name});
+    return &c->operations.at[row];
+}
+
+void hp_counts_miss(struct hp_counts *c, struct hp_str operation, struct hp_str reason) {
+    struct hp_missed missed = {hp_counts_add_text(c, operation), hp_counts_add_text(c, reason)};
+    if (row_for(&c->missed_index, &missed, sizeof missed) == c->missed.len)
+        HP_PUSH(c->missed, missed);
+}
+
 struct hp_calls *hp_counts_calls(struct hp_counts *c, struct hp_calls_key key) {
     uint32_t row = row_for(&c->calls_index, &key, sizeof key);
-    if (row == c->calls.len)
+    if (row == c->calls.len) {
         HP_PUSH(c->calls, {.key = key});
+        hp_counts_operation(c, key.operation);
+    }
     return &c->calls.at[row];
 }
 
@@ -61,6 +80,7 @@ static uint32_t copy_text(struct hp_counts *into, const struct hp_counts *from, 
 static struct hp_calls_key copy_key(struct hp_counts *into, const struct hp_counts *from,
                                     struct hp_calls_key key) {
     key.path = copy_text(into, from, key.path);
+    key.operation = copy_text(into, from, key.operation);
     key.name = copy_text(into, from, key.name);
     key.file = copy_text(into, from, key.file);
     return key;
@@ -78,9 +98,7 @@ void hp_counts_merge(struct hp_counts *into, const struct hp_counts *from,
     HP_EACH (row, from->calls) {
         if (wanted && !wanted(hp_counts_text(from, row->key.path), context))
             continue;
-        struct hp_calls *sum = hp_counts_calls(into, copy_key(into, from, row->key));
-        sum->calls += row->calls;
-        sum->bytes += row->bytes;
+        hp_add_traffic(&hp_counts_calls(into, copy_key(into, from, row->key))->sum, row->sum);
     }
     HP_EACH (row, from->stretches) {
         if (wanted && !wanted(hp_counts_text(from, row->key.path), context))
@@ -92,6 +110,12 @@ void hp_counts_merge(struct hp_counts *into, const struct hp_counts *from,
     HP_EACH (kept, from->kept)
         hp_counts_keep(into, (struct hp_kept){copy_key(into, from, kept->key), kept->bytes,
                                               copy_text(into, from, kept->saved_as)});
+    HP_EACH (row, from->operations)
+        hp_add_traffic(&hp_counts_operation(into, copy_text(into, from, row->name))->stray,
+                       row->stray);
+    HP_EACH (missed, from->missed)
+        hp_counts_miss(into, hp_counts_text(from, missed->operation),
+                       hp_counts_text(from, missed->reason));
 }
 
 static int by_path(const void *left, const void *right, void *counts) {
@@ -101,14 +125,27 @@ static int by_path(const void *left, const void *right, void *counts) {
 
 static int by_key(const void *left, const void *right, void *counts) {
     const struct hp_calls_key *a = left, *b = right;
-    int order = HP_ORDER(a->operation, b->operation);
+    int order = compare_texts(counts, a->operation, b->operation);
     order = order ? order : compare_texts(counts, a->file, b->file);
     order = order ? order : HP_ORDER(a->line, b->line);
     order = order ? order : compare_texts(counts, a->name, b->name);
     return order ? order : compare_texts(counts, a->path, b->path);
 }
 
+static int by_name(const void *left, const void *right, void *counts) {
+    const struct hp_operation_row *a = left, *b = right;
+    return compare_texts(counts, a->name, b->name);
+}
+
+static int by_reason(const void *left, const void *right, void *counts) {
+    const struct hp_missed *a = left, *b = right;
+    int order = compare_texts(counts, a->reason, b->reason);
+    return order ? order : compare_texts(counts, a->operation, b->operation);
+}
+
 void hp_counts_order(struct hp_counts *c) {
+    hp_sort_with(c->operations.at, c->operations.len, sizeof *c->operations.at, by_name, c);
+    hp_sort_with(c->missed.at, c->missed.len, sizeof *c->missed.at, by_reason, c);
     hp_sort_with(c->labels.at, c->labels.len, sizeof *c->labels.at, by_path, c);
     hp_sort_with(c->calls.at, c->calls.len, sizeof *c->calls.at, by_key, c);
     hp_sort_with(c->kept.at, c->kept.len, sizeof *c->kept.at, by_key, c);

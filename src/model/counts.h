@@ -1,5 +1,5 @@
-/* What a recording counted exactly, beside its samples: requests, and the calls that pickle, copy
- * or query. Zeroed is empty.
+/* What a recording counted, beside its samples: requests, the calls of each operation, and what it
+ * may have missed. Zeroed is empty.
  *
  * Requests nest, as when a test calls a route, so a label is a path: a line "KIND NAME\n" for each
  * request, outermost first. The empty path is for what happened outside any request. In the stacks,
@@ -19,15 +19,43 @@ struct hp_label {
 };
 
 struct hp_calls_key {
-    uint32_t path;
-    enum hp_operation operation;
+    uint32_t path, operation;
     uint32_t name, file, line; /* in the user's code; empty if none of it started these calls */
 };
 
+struct hp_traffic {
+    double calls, bytes;
+    double unsized; /* calls whose payload had an unknown size, and so is not in `bytes` */
+};
+
+static inline void hp_add_traffic(struct hp_traffic *sum, struct hp_traffic more) {
+    sum->calls += more.calls;
+    sum->bytes += more.bytes;
+    sum->unsized += more.unsized;
+}
+
 struct hp_calls {
     struct hp_calls_key key;
-    double calls, bytes;
+    struct hp_traffic sum;
 };
+
+/* There is one for each operation that the recording names, whichever requests are kept. */
+struct hp_operation_row {
+    uint32_t name;
+    struct hp_traffic stray; /* counted outside requests, though any of them may have caused it */
+};
+
+/* Any number of calls may be missing. The operation is a name or HP_ANY_OPERATION. */
+struct hp_missed {
+    uint32_t operation, reason;
+};
+
+/* This also stands for the requests themselves. */
+#define HP_ANY_OPERATION "*"
+
+/* The reasons that a reader finds by itself. */
+#define HP_REASON_CUT "a file of the recording is cut short"
+#define HP_REASON_OPEN "a process was killed or is still running, so its last second is missing"
 
 /* The largest payload of a line, as --keep-payloads saved it. The key's path is empty. */
 struct hp_kept {
@@ -49,7 +77,10 @@ struct hp_counts {
     HP_VEC(struct hp_calls) calls;
     HP_VEC(struct hp_kept) kept;
     HP_VEC(struct hp_stretches) stretches;
-    struct hp_interner label_index, calls_index, kept_index, stretches_index;
+    HP_VEC(struct hp_operation_row) operations;
+    HP_VEC(struct hp_missed) missed;
+    struct hp_interner label_index, calls_index, kept_index, stretches_index, operation_index,
+        missed_index;
 };
 
 void hp_counts_clear(struct hp_counts *c);
@@ -71,11 +102,15 @@ static inline struct hp_str hp_counts_text(const struct hp_counts *c, uint32_t i
 struct hp_label *hp_counts_label(struct hp_counts *c, uint32_t path);
 struct hp_calls *hp_counts_calls(struct hp_counts *c, struct hp_calls_key key);
 struct hp_stretches *hp_counts_stretches(struct hp_counts *c, struct hp_calls_key key);
+struct hp_operation_row *hp_counts_operation(struct hp_counts *c, uint32_t name);
+
+/* Keeps each pair once. */
+void hp_counts_miss(struct hp_counts *c, struct hp_str operation, struct hp_str reason);
 
 /* Keeps it if it is the largest of its line. */
 void hp_counts_keep(struct hp_counts *c, struct hp_kept kept);
 
-/* Adds the rows whose path `wanted` accepts; all of them if that is NULL. */
+/* Adds the rows that have no path, or one that `wanted` accepts; all of them if that is NULL. */
 void hp_counts_merge(struct hp_counts *into, const struct hp_counts *from,
                      bool (*wanted)(struct hp_str path, const void *context), const void *context);
 

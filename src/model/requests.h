@@ -7,28 +7,12 @@
 
 enum hp_request_kind { HP_ROUTE, HP_TASK, HP_TEST, HP_OWN_LABEL, HP_BEFORE_SERVING };
 
-enum hp_operation {
-    HP_PICKLE,
-    HP_UNPICKLE,
-    HP_DEEPCOPY,
-    HP_SERIALIZE,
-    HP_DESERIALIZE,
-    HP_QUERY,
-    HP_OPERATION_COUNT
-};
-
 /* The label of what a process does before its first request. */
 #define HP_START_UP_LABEL "start-up"
 
 static inline const char *hp_request_kind_name(enum hp_request_kind kind) {
     static const char *const names[] = {"route", "task", "test", "label", HP_START_UP_LABEL};
     return names[kind];
-}
-
-static inline const char *hp_operation_name(enum hp_operation operation) {
-    static const char *const names[] = {"pickle",    "unpickle",    "deepcopy",
-                                        "serialize", "deserialize", "query"};
-    return names[operation];
 }
 
 static inline bool hp_request_kind_named(struct hp_str name, enum hp_request_kind *kind) {
@@ -38,15 +22,17 @@ static inline bool hp_request_kind_named(struct hp_str name, enum hp_request_kin
     return hp_str_is(name, HP_START_UP_LABEL);
 }
 
-static inline bool hp_operation_named(struct hp_str name, enum hp_operation *operation) {
-    for (*operation = HP_PICKLE; *operation < HP_OPERATION_COUNT; ++*operation)
-        if (hp_str_is(name, hp_operation_name(*operation)))
-            return true;
-    return false;
+/* An operation is a kind of call that a hook counts, such as `query`. Users add their own. */
+static inline bool hp_is_operation(struct hp_str name) {
+    for (size_t i = 0; i < name.len; i++)
+        if (!hp_is_alphanumeric(name.at[i]) && name.at[i] != '_' && name.at[i] != '-')
+            return false;
+    return name.len > 0;
 }
 
-static inline bool hp_has_payload(enum hp_operation operation) {
-    return operation != HP_DEEPCOPY && operation != HP_QUERY;
+/* Every recorder has had hooks for these, so a recording need not name one to have counted it. */
+static inline bool hp_is_standard_operation(struct hp_str name) {
+    return hp_glob("pickle|unpickle|deepcopy|serialize|deserialize|query", name);
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* The file that `record --sample` writes: record/sampler appends to it while the program runs, and
+/* The file that `record` writes: record/sampler appends to it while the program runs, and
  * read/samples.c reads it. Every release must go on reading every earlier version.
  *
  * It is text: a record a line, with tabs between the fields. A record refers only to earlier ones,
@@ -19,16 +19,39 @@
  *
  *   S, label, stack, samples, nanoseconds
  *   R, label, requests that ended, nanoseconds
- *   C, label, operation, place, calls, bytes
+ *   C, label, operation, place, calls, bytes, and optionally unsized
  *   B, label, frame, stretches, nanoseconds a coroutine computed, and kept its event loop waiting
  *   K, operation, place, bytes, file        a payload was saved, in the recording's hidden folder
  *
- * Kinds of request and operations have the names in model/requests.h. A reader passes over a record
- * of another letter, and fields after the last that it knows. */
+ * What may be missing:
+ *
+ *   U, operation, calls, bytes, unsized     any request may lack up to this much
+ *   M, operation, reason                    any number of its calls may have been missed
+ *   O                                       from here on, the process may have unwritten sums
+ *   E                                       it has written them all
+ *
+ * Kinds of request have the names in model/requests.h. An L record may also have the kind `block`,
+ * for hotpickle.profile(): that label means the same as the one around it, and its R records are
+ * passed over. A request inside label 1 is inside no other. An R record may count no request and
+ * still have time, for a streamed body that goes on after its request has returned.
+ *
+ * An operation is any name of letters, digits, `_` and `-`. A C record with no calls says only that
+ * the operation was being counted. `unsized` is how many of the calls had a payload of unknown
+ * size, which makes `bytes` a lower bound.
+ *
+ * The calls of a U record are also in C records with label 0. They were made outside any request
+ * while one was in progress in that process, or on behalf of one that had ended. In an M record,
+ * the operation `*` stands for any, and for requests themselves; the reason is a clause in plain
+ * words, such as "the recorder ran out of memory, and stopped". A process whose last O has no E
+ * after it was killed or is still running. One that has neither is whole.
+ *
+ * A reader passes over a record of another letter, and fields after the last that it knows. */
 #ifndef HP_MODEL_SAMPLES_FILE_H
 #define HP_MODEL_SAMPLES_FILE_H
 
 #define HP_SAMPLES_MAGIC "hotpickle samples "
+
+#define HP_SAMPLES_BLOCK "block"
 
 /* Inside a recording's directory, for whatever is no profile. */
 #define HP_HIDDEN_FOLDER ".hotpickle"

@@ -175,9 +175,23 @@ static uint32_t take_path(struct parser *r) {
     return path;
 }
 
+static uint32_t take_operation(struct parser *r, bool may_be_any) {
+    struct hp_str name = take_text(r);
+    require(r, hp_is_operation(name) || (may_be_any && hp_str_is(name, HP_ANY_OPERATION)),
+            "an operation has no proper name");
+    return hp_counts_add_text(&r->p->counts, name);
+}
+
+static struct hp_traffic take_traffic(struct parser *r) {
+    struct hp_traffic traffic = {.calls = take_known(r)};
+    traffic.bytes = take_known(r);
+    traffic.unsized = r->version > 3 ? take_known(r) : 0;
+    return traffic;
+}
+
 static struct hp_calls_key take_key(struct parser *r) {
     struct hp_calls_key key = {.path = take_path(r)};
-    require(r, hp_operation_named(take_text(r), &key.operation), "unknown operation");
+    key.operation = take_operation(r, false);
     key.name = take_counts_text(r);
     key.file = take_counts_text(r);
     key.line = take_line(r);
@@ -192,8 +206,7 @@ static void read_label(struct parser *r) {
 
 static void read_calls(struct parser *r) {
     struct hp_calls *row = hp_counts_calls(&r->p->counts, take_key(r));
-    row->calls += take_known(r);
-    row->bytes += take_known(r);
+    hp_add_traffic(&row->sum, take_traffic(r));
 }
 
 static void read_kept(struct parser *r) {
@@ -204,9 +217,22 @@ static void read_kept(struct parser *r) {
 }
 
 static void read_stretches(struct parser *r) {
-    struct hp_stretches *row = hp_counts_stretches(&r->p->counts, take_key(r));
+    struct hp_calls_key key = take_key(r);
+    key.operation = hp_counts_add_text(&r->p->counts, hp_str(""));
+    struct hp_stretches *row = hp_counts_stretches(&r->p->counts, key);
     row->count += take_known(r);
     row->lasted_ns += take_known(r);
+}
+
+static void read_strays(struct parser *r) {
+    struct hp_operation_row *row = hp_counts_operation(&r->p->counts, take_operation(r, false));
+    hp_add_traffic(&row->stray, take_traffic(r));
+}
+
+static void read_missed(struct parser *r) {
+    struct hp_counts *c = &r->p->counts;
+    uint32_t operation = take_operation(r, true), reason = take_counts_text(r);
+    hp_counts_miss(c, hp_counts_text(c, operation), hp_counts_text(c, reason));
 }
 
 static void read_each(struct parser *r, size_t count, void (*read_one)(struct parser *r)) {
@@ -265,6 +291,10 @@ static void read_profile(struct parser *r, struct hp_loaded *loaded) {
     }
     if (r->version > 2)
         read_each(r, take_length(r), read_stretches);
+    if (r->version > 3) {
+        read_each(r, take_length(r), read_strays);
+        read_each(r, take_length(r), read_missed);
+    }
     check_shape(r);
 }
 

@@ -1,4 +1,4 @@
-/* Reads what `record --sample` wrote. model/samples_file.h gives the layout.
+/* Reads what `record` wrote. model/samples_file.h gives the layout.
  *
  *   hotpickle samples 1	4711
  *   F	p	10	11	get_units	/srv/shop/serializers.py
@@ -23,6 +23,7 @@ struct label {
     uint32_t path; /* a text of the counts */
     uint32_t depth;
     hp_node_id node;
+    bool is_early, is_block;
 };
 
 struct early_sample {
@@ -41,6 +42,8 @@ struct process {
     HP_VEC(struct hp_calls) early_calls;
     HP_VEC(struct hp_stretches) early_stretches;
     bool served;
+
+    bool is_open; /* it may have sums that it has not written */
 };
 
 struct parser {
@@ -83,10 +86,25 @@ static double take_amount(struct parser *r) {
     return (double)take_below(r, UINT64_MAX);
 }
 
-static enum hp_operation take_operation(struct parser *r) {
-    enum hp_operation operation;
-    require(r, hp_operation_named(take_text(r), &operation), "unknown operation");
-    return operation;
+static struct hp_traffic take_traffic(struct parser *r) {
+    struct hp_traffic traffic = {.calls = take_amount(r)};
+    traffic.bytes = take_amount(r);
+    traffic.unsized = r->fields.len ? take_amount(r) : 0;
+    return traffic;
+}
+
+static struct label take_label(struct parser *r) {
+    return r->current->labels.at[take_below(r, r->current->labels.len)];
+}
+
+static void require_operation(struct parser *r, struct hp_str name) {
+    require(r, hp_is_operation(name), "an operation's name may only have letters, digits, _ and -");
+}
+
+static uint32_t take_operation(struct parser *r) {
+    struct hp_str name = take_text(r);
+    require_operation(r, name);
+    return hp_counts_add_text(&r->p->counts, name);
 }
 
 static void read_frame(struct parser *r) {
@@ -128,17 +146,22 @@ static struct label label_inside(struct parser *r, struct label outer, enum hp_r
     uint32_t path = hp_counts_add_text(counts, hp_buffer_str(&r->text));
     hp_counts_label(counts, path);
     return (struct label){path, outer.depth + 1,
-                          hp_add_node(r->p, outer.node, hp_add_label(r->p, name))};
+                          .node = hp_add_node(r->p, outer.node, hp_add_label(r->p, name))};
 }
 
 static void read_label(struct parser *r) {
-    struct label outer = r->current->labels.at[take_below(r, r->current->labels.len)];
+    struct label label = take_label(r);
+    struct hp_str word = take_text(r), name = take_text(r);
     enum hp_request_kind kind;
-    require(r, hp_request_kind_named(take_text(r), &kind), "unknown kind of request");
-    struct hp_str name = take_text(r);
+    label.is_block = hp_str_is(word, HP_SAMPLES_BLOCK);
+    if (label.is_block) {
+        HP_PUSH(r->current->labels, label);
+        return;
+    }
+    require(r, hp_request_kind_named(word, &kind), "unknown kind of request");
     if (r->fault)
         return;
-    HP_PUSH(r->current->labels, label_inside(r, outer, kind, name));
+    HP_PUSH(r->current->labels, label_inside(r, label, kind, name));
     r->current->served = r->current->served || kind != HP_OWN_LABEL;
 }
 
@@ -165,18 +188,20 @@ static void add_sample(struct parser *r, hp_node_id label, uint32_t stack, hp_we
 
 static void read_samples(struct parser *r) {
     struct process *process = r->current;
-    uint64_t label = take_below(r, process->labels.len);
+    struct label label = take_label(r);
     uint32_t stack = process->stacks.at[take_below(r, process->stacks.len)];
     hp_count_samples(r->p, take_amount(r));
     hp_weight weight = take_amount(r);
-    if (label == HP_SAMPLES_BEFORE_SERVING)
+    if (label.is_early)
         HP_PUSH(process->early_samples, {stack, weight});
     else
-        add_sample(r, process->labels.at[label].node, stack, weight);
+        add_sample(r, label.node, stack, weight);
 }
 
 static void read_requests(struct parser *r) {
-    struct label label = r->current->labels.at[take_below(r, r->current->labels.len)];
+    struct label label = take_label(r);
+    if (label.is_block)
+        return;
     require(r, label.depth > 0, "requests have no label");
     struct hp_label *sum = hp_counts_label(&r->p->counts, label.path);
     sum->count += take_amount(r);
@@ -185,27 +210,45 @@ static void read_requests(struct parser *r) {
 
 static void add_calls(struct parser *r, struct hp_calls more, uint32_t path) {
     more.key.path = path;
-    struct hp_calls *sum = hp_counts_calls(&r->p->counts, more.key);
-    sum->calls += more.calls;
-    sum->bytes += more.bytes;
+    hp_add_traffic(&hp_counts_calls(&r->p->counts, more.key)->sum, more.sum);
 }
 
 static struct hp_calls_key take_site(struct parser *r) {
-    enum hp_operation operation = take_operation(r);
+    uint32_t operation = take_operation(r);
     struct hp_calls_key key = r->current->places.at[take_below(r, r->current->places.len)];
     key.operation = operation;
     return key;
 }
 
 static void read_calls(struct parser *r) {
-    uint64_t label = take_below(r, r->current->labels.len);
+    struct label label = take_label(r);
     struct hp_calls more = {.key = take_site(r)};
-    more.calls = take_amount(r);
-    more.bytes = take_amount(r);
-    if (label == HP_SAMPLES_BEFORE_SERVING)
+    more.sum = take_traffic(r);
+    if (label.is_early)
         HP_PUSH(r->current->early_calls, more);
     else
-        add_calls(r, more, r->current->labels.at[label].path);
+        add_calls(r, more, label.path);
+}
+
+static void read_strays(struct parser *r) {
+    struct hp_operation_row *row = hp_counts_operation(&r->p->counts, take_operation(r));
+    hp_add_traffic(&row->stray, take_traffic(r));
+}
+
+static void read_missed(struct parser *r) {
+    struct hp_str operation = take_text(r), reason = take_text(r);
+    if (!hp_str_is(operation, HP_ANY_OPERATION))
+        require_operation(r, operation);
+    require(r, reason.len > 0, "a reason is missing");
+    hp_counts_miss(&r->p->counts, operation, reason);
+}
+
+static void open_process(struct parser *r) {
+    r->current->is_open = true;
+}
+
+static void close_process(struct parser *r) {
+    r->current->is_open = false;
 }
 
 static void add_stretches(struct parser *r, struct hp_stretches more, uint32_t path) {
@@ -217,7 +260,8 @@ static void add_stretches(struct parser *r, struct hp_stretches more, uint32_t p
 
 static void read_stretches(struct parser *r) {
     struct process *process = r->current;
-    uint64_t label = take_below(r, process->labels.len), index = take_below(r, process->frames.len);
+    struct label label = take_label(r);
+    uint64_t index = take_below(r, process->frames.len);
     struct hp_stretches more = {.count = take_amount(r)};
     more.lasted_ns = take_amount(r);
     if (r->fault)
@@ -226,10 +270,11 @@ static void read_stretches(struct parser *r) {
     more.key.name = hp_counts_add_text(&r->p->counts, hp_name_of(r->p, frame.function));
     more.key.file = hp_counts_add_text(&r->p->counts, hp_file_of(r->p, frame.function));
     more.key.line = frame.line;
-    if (label == HP_SAMPLES_BEFORE_SERVING)
+    more.key.operation = hp_counts_add_text(&r->p->counts, hp_str(""));
+    if (label.is_early)
         HP_PUSH(process->early_stretches, more);
     else
-        add_stretches(r, more, process->labels.at[label].path);
+        add_stretches(r, more, label.path);
 }
 
 static void read_kept(struct parser *r) {
@@ -253,7 +298,8 @@ static void begin_process(struct parser *r) {
     uint32_t empty = hp_counts_add_text(&r->p->counts, hp_str(""));
     HP_PUSH(r->current->stacks, 0);
     for (int i = 0; i < HP_SAMPLES_FIRST_LABEL; i++)
-        HP_PUSH(r->current->labels, {empty, 0, HP_ROOT});
+        HP_PUSH(r->current->labels,
+                {empty, 0, HP_ROOT, .is_early = i == HP_SAMPLES_BEFORE_SERVING});
     HP_PUSH(r->current->places, {.path = empty, .name = empty, .file = empty});
 }
 
@@ -275,7 +321,8 @@ static void read_record(struct parser *r, struct hp_str line) {
     } records[] = {{"S", read_samples},   {"N", read_stack},    {"F", read_frame},
                    {"C", read_calls},     {"R", read_requests}, {"P", switch_process},
                    {"L", read_label},     {"W", read_place},    {"K", read_kept},
-                   {"B", read_stretches}, {"X", renumber}};
+                   {"B", read_stretches}, {"X", renumber},      {"U", read_strays},
+                   {"M", read_missed},    {"O", open_process},  {"E", close_process}};
     r->fields = line;
     if (hp_str_skip(&r->fields, HP_SAMPLES_MAGIC)) {
         begin_process(r);
@@ -298,6 +345,8 @@ static void end_process(struct parser *r, struct process *process) {
         add_calls(r, *calls, label.path);
     HP_EACH (stretches, process->early_stretches)
         add_stretches(r, *stretches, label.path);
+    if (process->is_open)
+        hp_counts_miss(&r->p->counts, hp_str(HP_ANY_OPERATION), hp_str(HP_REASON_OPEN));
     free(process->frames.at);
     free(process->stacks.at);
     free(process->labels.at);
@@ -338,10 +387,12 @@ static bool read_input(struct hp_reading *in, struct hp_error *err) {
             break;
         hp_source_skip(in->source, line.len + 1);
     }
-    if (cut && !r.fault)
+    if (cut && !r.fault) {
+        hp_counts_miss(&r.p->counts, hp_str(HP_ANY_OPERATION), hp_str(HP_REASON_CUT));
         hp_warn(&in->loaded->warnings, "partial",
                 "%s: the file ends in the middle of line %" PRIu64 "; what is before that was read",
                 in->path, number);
+    }
     HP_EACH (process, r.processes)
         end_process(&r, process);
     free(r.processes.at);

@@ -119,6 +119,9 @@ def test_a_file_cut_anywhere_reads_up_to_its_last_whole_line():
         ("samples 1", "samples 2", "line 1: this release cannot read that version"),
         ("N\t4\t4", "N\t40\t4", "line 14: a number is out of range"),
         ("P\t4711", "P\t1", "line 2: that process has not begun"),
+        ("2\tquery", "2\tque ry", "line 27: an operation's name may only have"),
+        ("P\t4711", "U\t*\t1\t0\t0", "line 2: an operation's name may only have"),
+        ("P\t4711", "M\tquery", "line 2: a reason is missing"),
         ("W\t18\t", "K\tpickle\t0\t1\t../x\nW\t18\t", "outside the recording"),
     ],
 )
@@ -128,6 +131,23 @@ def test_damage_is_named_with_its_line(variant, old, new, message):
 
 def test_records_of_a_later_release_are_passed_over(variant):
     assert profile(variant("P\t4711\n", "P\t4711\tmore\nZ\tnew\n")) == profile(SHOP)
+
+
+def test_a_block_is_the_label_around_it_and_start_up_is_no_outer_request(variant):
+    blocks = "L\t2\tblock\t\nL\t1\tblock\t\nR\t4\t1\t5\nR\t5\t1\t5\nW\t11"
+    inside = variant("W\t11", blocks, "S\t2", "S\t4", "C\t2", "C\t4", "S\t1", "S\t5")
+    assert profile(inside) == profile(variant("L\t0", "L\t1")) == profile(SHOP)
+
+
+def test_a_block_does_not_make_a_script_a_service():
+    text = "hotpickle samples 1|7\nF|p|1|2|main|job.py\nN|0|0\nL|1|block|\nS|1|1|1|1000000000\n"
+    job = profile("-", input=f"{text}S|2|1|2|2000000000\nR|2|1|9\n".replace("|", "\t").encode())
+    assert job["total"] == 3 and "requests" not in job
+
+
+def test_a_streamed_body_adds_time_and_no_request(variant):
+    orders = profile(variant("R\t3", "R\t2\t0\t40000000\nR\t3"))["requests"][0]
+    assert (orders["count"], orders["value"]) == (2, 0.7)
 
 
 def test_labels_and_counts_survive_the_graph_in_any_order_of_merging(variant, tmp_path):

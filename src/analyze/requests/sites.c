@@ -4,26 +4,28 @@
 
 void hp_add_to_sites(hp_counted_sites *sites, const struct hp_counts *counts,
                      const struct hp_calls *row) {
-    struct hp_counted_site site = {row->key.operation, hp_counts_text(counts, row->key.name).at,
+    if (row->sum.calls <= 0)
+        return;
+    struct hp_counted_site site = {hp_counts_text(counts, row->key.operation).at,
+                                   hp_counts_text(counts, row->key.name).at,
                                    hp_counts_text(counts, row->key.file).at, .line = row->key.line};
     const struct hp_counted_site *last = sites->len ? &sites->at[sites->len - 1] : NULL;
     if (!last || last->operation != site.operation || last->name != site.name ||
         last->file != site.file || last->line != site.line) {
         HP_EACH (kept, counts->kept)
-            if (kept->key.operation == site.operation && kept->key.line == site.line &&
+            if (kept->key.operation == row->key.operation && kept->key.line == site.line &&
                 kept->key.file == row->key.file && kept->key.name == row->key.name)
                 site.kept = kept;
         HP_PUSH(*sites, site);
     }
-    sites->at[sites->len - 1].calls += row->calls;
-    sites->at[sites->len - 1].bytes += row->bytes;
+    hp_add_traffic(&sites->at[sites->len - 1].sum, row->sum);
 }
 
 static int by_traffic(const void *left, const void *right) {
     const struct hp_counted_site *a = left, *b = right;
-    int order = HP_ORDER(b->bytes, a->bytes);
-    order = order ? order : HP_ORDER(b->calls, a->calls);
-    order = order ? order : HP_ORDER(a->operation, b->operation);
+    int order = HP_ORDER(b->sum.bytes, a->sum.bytes);
+    order = order ? order : HP_ORDER(b->sum.calls, a->sum.calls);
+    order = order ? order : strcmp(a->operation, b->operation);
     order = order ? order : strcmp(a->file, b->file);
     order = order ? order : HP_ORDER(a->line, b->line);
     return order ? order : strcmp(a->name, b->name);
@@ -67,8 +69,10 @@ bool hp_tally_named(const char *name, enum hp_tally *tally) {
 
 double hp_tally_at(const struct hp_counted_site *site, enum hp_tally tally) {
     if (tally == HP_PICKLED_BYTES)
-        return site->operation == HP_PICKLE || site->operation == HP_UNPICKLE ? site->bytes : 0;
-    return site->operation == (tally == HP_QUERIES ? HP_QUERY : HP_DEEPCOPY) ? site->calls : 0;
+        return hp_glob("pickle|unpickle", hp_str(site->operation)) ? site->sum.bytes : 0;
+    return strcmp(site->operation, tally == HP_QUERIES ? "query" : "deepcopy") == 0
+               ? site->sum.calls
+               : 0;
 }
 
 double hp_tally_of(const hp_counted_sites *sites, enum hp_tally tally) {

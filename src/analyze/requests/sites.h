@@ -1,15 +1,15 @@
-/* The lines of the user's code that pickle, copy or query, as `record --sample` counted them. */
+/* The lines of the user's code that pickle, copy, query and so on, as `record` counted them. */
 #ifndef HP_ANALYZE_REQUESTS_SITES_H
 #define HP_ANALYZE_REQUESTS_SITES_H
 
 #include "model/profile.h"
 
-/* Exact. The texts are borrowed from the profile. */
+/* The texts are borrowed from the profile. */
 struct hp_counted_site {
-    enum hp_operation operation;
+    const char *operation;
     const char *name, *file; /* empty if none of the user's code started the calls */
     uint32_t line;
-    double calls, bytes;
+    struct hp_traffic sum;
     const struct hp_kept *kept; /* or NULL */
 };
 

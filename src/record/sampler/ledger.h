@@ -10,6 +10,22 @@
 #include "model/requests.h"
 #include "record/sampler/layout.h"
 
+enum hp_operation {
+    HP_PICKLE,
+    HP_UNPICKLE,
+    HP_DEEPCOPY,
+    HP_SERIALIZE,
+    HP_DESERIALIZE,
+    HP_QUERY,
+    HP_OPERATION_COUNT
+};
+
+static inline const char *hp_operation_name(enum hp_operation operation) {
+    static const char *const names[] = {"pickle",    "unpickle",    "deepcopy",
+                                        "serialize", "deserialize", "query"};
+    return names[operation];
+}
+
 int64_t hp_now_ns(void);
 
 /* The child starts afresh, since its parent reports what happened so far. */

@@ -3,12 +3,12 @@
 void hp_json_counted_site(struct hp_json *j, const char *key, const struct hp_counted_site *site,
                           const struct hp_counts *counts) {
     hp_json_object(j, key);
-    hp_json_string(j, "operation", hp_operation_name(site->operation));
+    hp_json_string(j, "operation", site->operation);
     hp_json_string(j, "name", site->name);
     hp_json_string(j, "file", site->file);
     hp_json_number(j, "line", site->line);
-    hp_json_number(j, "calls", site->calls);
-    hp_json_number(j, "bytes", hp_has_payload(site->operation) ? site->bytes : NAN);
+    hp_json_number(j, "calls", site->sum.calls);
+    hp_json_number(j, "bytes", site->sum.bytes > 0 ? site->sum.bytes : NAN);
     hp_json_string(j, "payload",
                    site->kept ? hp_counts_text(counts, site->kept->saved_as).at : NULL);
     hp_json_object_end(j);

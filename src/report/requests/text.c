@@ -26,10 +26,10 @@ static double queries_each(const struct hp_request *r) {
     return r->count > 0 ? hp_tally_of(&r->sites, HP_QUERIES) / r->count : NAN;
 }
 
-static double bytes_each(const struct hp_request *r, enum hp_operation operation) {
+static double bytes_each(const struct hp_request *r, const char *operation) {
     double sum = 0;
     HP_EACH (site, r->sites)
-        sum += site->operation == operation ? hp_tally_at(site, HP_PICKLED_BYTES) : 0;
+        sum += strcmp(site->operation, operation) == 0 ? hp_tally_at(site, HP_PICKLED_BYTES) : 0;
     return r->count > 0 ? sum / r->count : NAN;
 }
 
@@ -39,9 +39,9 @@ struct hp_phrase hp_counted_site_title(const struct hp_counted_site *site) {
 }
 
 static const struct hp_counted_site *busiest_site(const struct hp_request *r,
-                                                  enum hp_operation operation) {
+                                                  const char *operation) {
     HP_EACH (site, r->sites)
-        if (site->operation == operation && site->name[0])
+        if (strcmp(site->operation, operation) == 0 && site->name[0])
             return site;
     return NULL;
 }
@@ -51,8 +51,8 @@ static const char *unit_of(const struct hp_request *r) {
 }
 
 static struct hp_phrase queries_in_words(const struct hp_request *r) {
-    const struct hp_counted_site *site = busiest_site(r, HP_QUERY);
-    double all = queries_each(r), there = site ? site->calls / r->count : 0;
+    const struct hp_counted_site *site = busiest_site(r, "query");
+    double all = queries_each(r), there = site ? site->sum.calls / r->count : 0;
     struct hp_phrase words = hp_phrase("%s %s", hp_tally_in_words(HP_QUERIES, all).at, unit_of(r));
     if (!site || there < all * LARGE_PART)
         return words;
@@ -80,9 +80,8 @@ static struct hp_phrase time_in_words(const struct hp_profile *p, const struct h
         return hp_phrase("%s", "");
     struct hp_phrase words =
         hp_phrase("%.0f%% of that is %s", 100 * part->weight / r->weight, part->category->name);
-    enum hp_operation operation;
-    if (hp_operation_named(hp_str(part->category->name), &operation) &&
-        bytes_each(r, operation) >= LARGE_PAYLOAD)
+    const char *operation = part->category->name;
+    if (bytes_each(r, operation) >= LARGE_PAYLOAD)
         words =
             hp_phrase("%s (%s %s)", words.at, hp_bytes(bytes_each(r, operation)).at, unit_of(r));
     return part->origin_weight < part->weight / 2
@@ -154,8 +153,8 @@ void hp_write_requests(const struct hp_view *view, const struct hp_diagnosis *d)
 }
 
 static bool is_payload(const struct hp_view *view, const struct hp_counted_site *site) {
-    return site->name[0] && hp_has_payload(site->operation) &&
-           (site->kept || site->bytes >= LARGE_BYTES || view->limit == 0);
+    return site->name[0] && site->sum.bytes > 0 &&
+           (site->kept || site->sum.bytes >= LARGE_BYTES || view->limit == 0);
 }
 
 static void write_kept(const struct hp_view *view, const struct hp_diagnosis *d) {
@@ -180,8 +179,8 @@ void hp_write_payloads(const struct hp_view *view, const struct hp_diagnosis *d)
     for (const struct hp_counted_site *site = d->sites.at; count; site++) {
         if (!is_payload(view, site))
             continue;
-        hp_cells(&table, hp_bytes(site->bytes).at, hp_count(site->calls).at,
-                 hp_bytes(site->bytes / site->calls).at, hp_operation_name(site->operation),
+        hp_cells(&table, hp_bytes(site->sum.bytes).at, hp_count(site->sum.calls).at,
+                 hp_bytes(site->sum.bytes / site->sum.calls).at, site->operation,
                  hp_counted_site_title(site).at, NULL);
         count--;
     }
