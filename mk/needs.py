@@ -115,6 +115,8 @@ GROUPS = {
         program("groff", "groff-base"),
         program("pkg-config"),
         program("git"),
+        program("openssl"),
+        program("patch"),
         program("dot", "graphviz"),
         program("callgrind_annotate", "valgrind"),
         program("chromium", "chromium fonts-dejavu-core", "chromium"),

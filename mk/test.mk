@@ -7,14 +7,17 @@ THREADED_TESTS = $(patsubst %.c,$(BUILD)/%,\
     $(shell grep -lE 'jobs|hp_parallel|pthread_' /dev/null $(filter tests/unit/test_%,$(UNIT_SOURCES))))
 PYTEST = $(IN_VENV) python3 -m pytest $(ARGS)
 
-.PHONY: test test-programs test-unit test-threads test-cli test-python test-install \
+.PHONY: test consumers test-programs test-unit test-threads test-cli test-python test-install \
     test-platforms test-sanitized
 test:
-	$(Q)$(call need,build test)
-	$(Q)$(MAKE) $(PARALLEL) $(VENV)/test.installed test-programs \
-	    $(if $(shell command -v npm),$(NODE_TOOLS))
+	$(Q)$(call need,build venv test)
+	$(Q)$(MAKE) $(PARALLEL) consumers $(VENV)/test.installed test-programs
 	$(Q)$(MAKE) test-unit
 	$(Q)$(PYTEST) --numprocesses auto --dist loadfile tests/cli tests/python
+
+consumers:
+	$(Q)$(call need,consumers) || echo "The tests that need those will be skipped."
+	$(Q)if command -v npm >/dev/null; then $(MAKE) $(NODE_TOOLS); fi
 
 test-programs: all $(UNIT_TESTS)
 

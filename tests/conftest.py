@@ -1,6 +1,7 @@
 """Two rules for every test: in CI a skip is a failure, and so is any report of a sanitizer."""
 
 import os
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -47,5 +48,5 @@ def fail_needless_skip(report):
     """Only perf cannot be had by installing it: the kernel may forbid it."""
     if os.environ.get("HOTPICKLE_REQUIRE_TOOLS") and report.skipped:
         reason = str(report.longrepr[-1] if isinstance(report.longrepr, tuple) else report.longrepr)
-        if not hasattr(report, "wasxfail") and "perf" not in reason:
+        if not hasattr(report, "wasxfail") and not re.search(r"\bperf\b", reason):
             report.outcome, report.longrepr = "failed", f"nothing may be skipped in CI: {reason}"

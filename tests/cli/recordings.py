@@ -6,10 +6,14 @@ from pathlib import Path
 
 import pytest
 from command import run, run_json
-from interpreters import pyenv_pythons
+from interpreters import all_pythons
 
-PYTHONS = {"running": sys.executable, **pyenv_pythons("3.9", "3.10", "3.12", "3.13", "3.14")}
-every_python = pytest.mark.parametrize("python", PYTHONS.values(), ids=PYTHONS)
+PYTHONS, MISSING = all_pythons()
+every_python = pytest.mark.parametrize(
+    "python",
+    [pytest.param(python, id=version) for version, python in PYTHONS.items()]
+    + [pytest.param(None, id=v, marks=pytest.mark.skip(why)) for v, why in MISSING.items()],
+)
 
 
 @pytest.fixture(autouse=True)

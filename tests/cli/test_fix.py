@@ -104,7 +104,7 @@ def test_the_test_command_sees_the_patch_and_can_refuse_it():
 
 def test_a_file_that_the_program_writes_must_stay_the_same():
     write(JOB + "open('out.txt', 'w').write(input() + type(divisors).__name__)\n")
-    newest = PYTHONS.get("3.14", sys.executable)
+    newest = [*PYTHONS.values()][-1]
     (rejected,) = fix(input=b"the same in each run\n", python=newest)["rejected"]
     assert rejected["why"].startswith("the file out.txt differs with the patch")
     assert rejected["line"] == line_of("def divisors")

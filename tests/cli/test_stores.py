@@ -21,6 +21,7 @@ import joblib
 import numpy as np
 import pytest
 from command import named, profile, run, run_json, warning_ids
+from needs import SYSTEM_DBM
 from pickles import PICKLES, Call, counts, findings, paths, write
 from stores import (
     CATALOG,
@@ -125,6 +126,8 @@ def test_a_shelf_without_its_index_gives_its_values_without_keys(tmp_path):
 
 @pytest.mark.parametrize("module", ["gnu", "ndbm"])
 def test_shelves_of_the_dbm_libraries(tmp_path, module):
+    if not SYSTEM_DBM.is_met():
+        pytest.skip(f"needs {SYSTEM_DBM.what}")
     program = f"""
         import dbm.{module}, shelve
         with shelve.Shelf(dbm.{module}.open("shelf", "n"), protocol=4) as shelf:

@@ -8,9 +8,7 @@ import subprocess
 
 import pytest
 from command import PROGRAMS, RECORDINGS, ROOT
-from interpreters import pyenv_pythons
 
-OLDEST, NEWEST = "3.9", "3.14"
 THIS_PLATFORM = f"manylinux_2_17_{platform.machine()}"
 PROFILE = RECORDINGS / "dispatcher.prof"
 MANUALS = [
@@ -46,26 +44,12 @@ def sh(*command, cwd="/", fails=False, env=ENVIRONMENT, **more):
     return done.stdout + done.stderr if fails else done.stdout
 
 
-def require(what, *candidates):
-    return next(filter(None, candidates), None) or pytest.skip(f"{what} is not installed")
-
-
 def program(name):
-    return require(name, shutil.which(name))
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
 
 
 def system_python():
     return program("/usr/bin/python3")
-
-
-def pyenv_python(version):
-    return require(f"pyenv's {version}", *pyenv_pythons(version).values())
-
-
-def conda_environment(path, *packages):
-    conda = require("conda", *map(shutil.which, ("micromamba", "mamba", "conda")))
-    sh(conda, "create", "-qy", "-p", path, "-c", "conda-forge", *packages)
-    return path
 
 
 def built_wheel(tag=THIS_PLATFORM):

@@ -6,20 +6,17 @@ import sys
 import pytest
 from command import ROOT
 from installing import (
-    NEWEST,
-    OLDEST,
     PROFILE,
     check_command,
     check_manuals,
     check_package,
-    conda_environment,
     new_environment,
     pip_install,
     program,
-    pyenv_python,
     sh,
     system_python,
 )
+from interpreters import NEWEST, OLDEST, from_conda, python_of
 
 
 @pytest.fixture
@@ -41,7 +38,7 @@ def test_a_wheel_from_the_sdist_and_the_newest_python_runs_on_the_oldest(checkou
     sh(sys.executable, "-m", "build", "--sdist", "--outdir", tmp_path, checkout)
     shutil.rmtree(checkout)
     (sdist,) = tmp_path.glob("*.tar.gz")
-    builder = conda_environment(tmp_path / "builder", f"python={NEWEST}", "pip")
+    builder = from_conda(NEWEST, tmp_path / "builder")
     for library in builder.rglob("libpython*"):
         library.unlink()
     sh(builder / "bin" / "python", "-m", "pip", "wheel", "--wheel-dir", tmp_path, sdist)
@@ -49,13 +46,13 @@ def test_a_wheel_from_the_sdist_and_the_newest_python_runs_on_the_oldest(checkou
     (wheel,) = tmp_path.glob("hotpickle-*-cp39-abi3-linux_*.whl")
     sh(program("abi3audit"), "--strict", wheel)
     assert "manylinux_" in sh(program("auditwheel"), "show", wheel)
-    prefix = new_environment(pyenv_python(OLDEST), tmp_path / "environment")
+    prefix = new_environment(python_of(OLDEST), tmp_path / "environment")
     pip_install(prefix, wheel)
     check_package(prefix, tmp_path)
 
 
 def test_a_git_url_with_the_oldest_python(checkout, tmp_path):
-    prefix = new_environment(pyenv_python(OLDEST), tmp_path / "environment")
+    prefix = new_environment(python_of(OLDEST), tmp_path / "environment")
     pip_install(prefix, f"git+{checkout.as_uri()}")
     shutil.rmtree(checkout)
     check_package(prefix, tmp_path)
@@ -69,8 +66,8 @@ def test_an_editable_install_with_the_systems_python(checkout, tmp_path):
 
 
 def test_make_embeds_each_kind_of_libpython_and_installs(checkout, tmp_path):
-    newest = conda_environment(tmp_path / "conda", f"python={NEWEST}") / "bin" / "python"
-    for python, version in (pyenv_python(OLDEST), OLDEST), (newest, NEWEST):
+    newest = from_conda(NEWEST, tmp_path / "conda") / "bin" / "python"
+    for python, version in (python_of(OLDEST), OLDEST), (newest, NEWEST):
         sh("make", "-j2", f"PYTHON={python}", cwd=checkout)
         check_command(checkout / "build" / "hotpickle")
         assert f"(Python {version})" in sh(checkout / "build" / "hotpickle", "--version")

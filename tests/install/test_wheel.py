@@ -11,20 +11,17 @@ from pathlib import Path
 
 import pytest
 from installing import (
-    NEWEST,
-    OLDEST,
     PROFILE,
     built_wheel,
     check_command,
     check_package,
-    conda_environment,
     new_environment,
     pip_install,
     program,
-    pyenv_python,
     sh,
     system_python,
 )
+from interpreters import NEWEST, OLDEST, VERSIONS, from_conda, python_of
 
 PRINT_PREFIX = ["-c", "import sys; print(sys.prefix)"]
 
@@ -53,12 +50,12 @@ def interpreter_named_by(*command, **env):
 
 @pytest.fixture(scope="module")
 def oldest(tmp_path_factory):
-    return with_uv(pyenv_python(OLDEST), tmp_path_factory.mktemp("oldest")) / "bin" / "hotpickle"
+    return with_uv(python_of(OLDEST), tmp_path_factory.mktemp("oldest")) / "bin" / "hotpickle"
 
 
-@pytest.mark.parametrize("version", ["3.9", "3.10", "3.11", "3.12", "3.13"])
-def test_each_python_from_pyenv_with_uv(version, tmp_path):
-    check_package(with_uv(pyenv_python(version), tmp_path), tmp_path)
+@pytest.mark.parametrize("version", VERSIONS)
+def test_each_python_with_uv(version, tmp_path):
+    check_package(with_uv(python_of(version), tmp_path), tmp_path)
 
 
 def test_the_systems_python_with_pip_and_no_compiler(tmp_path):
@@ -71,7 +68,7 @@ def test_the_systems_python_with_pip_and_no_compiler(tmp_path):
 
 
 def test_the_newest_python_from_conda_without_its_libpython(tmp_path):
-    prefix = conda_environment(tmp_path / "environment", f"python={NEWEST}", "pip")
+    prefix = from_conda(NEWEST, tmp_path / "environment")
     for library in prefix.rglob("libpython*"):
         library.unlink()
     pip_install(prefix, built_wheel())
@@ -80,21 +77,21 @@ def test_the_newest_python_from_conda_without_its_libpython(tmp_path):
 
 
 def test_an_environment_that_was_moved_and_links_to_uvs_cache(tmp_path):
-    prefix = with_uv(pyenv_python(OLDEST), tmp_path, "--link-mode=symlink")
+    prefix = with_uv(python_of(OLDEST), tmp_path, "--link-mode=symlink")
     prefix = prefix.rename(tmp_path / "moved")
     check_command(prefix / "bin" / "hotpickle")
     assert interpreter_named_by(prefix / "bin" / "hotpickle") == prefix / "bin" / "python"
 
 
 def test_a_user_install_takes_the_version_that_installed_it(tmp_path):
-    python = Path(pyenv_python(OLDEST))
+    python = Path(python_of(OLDEST))
     sh(python, "-m", "pip", "install", "--user", built_wheel(), PYTHONUSERBASE=tmp_path)
     path = f"{Path(system_python()).parent}:{python.parent}"
     assert f"(Python {OLDEST})" in sh(tmp_path / "bin" / "hotpickle", "--version", PATH=path)
 
 
 def test_a_target_folder_takes_the_python_that_imports_it(tmp_path):
-    python = pyenv_python(OLDEST)
+    python = python_of(OLDEST)
     sh(python, "-m", "pip", "install", "--target", tmp_path, built_wheel())
     check_command(tmp_path / "bin" / "hotpickle")
     only_this = {"PYTHONPATH": str(tmp_path)}
@@ -119,10 +116,10 @@ def by_uvx(tmp_path, python):
 
 @pytest.mark.parametrize("install", [by_pipx, by_uv_tool, by_uvx])
 def test_a_tool_runs_in_its_own_python_and_records_with_the_users(install, tmp_path):
-    hotpickle = install(tmp_path, pyenv_python("3.13"))
+    hotpickle = install(tmp_path, python_of("3.13"))
     assert "(Python 3.13)" in hotpickle("--version")
     assert hotpickle(PROFILE).startswith("normalize_catalog")
-    users = Path(pyenv_python(OLDEST)).parent
+    users = Path(python_of(OLDEST)).parent
     printed = hotpickle("record", "-o", tmp_path / "run", "--", *PRINT_PREFIX, PATH=users)
     assert printed.startswith(f"{users.parent}\n")
 
@@ -168,7 +165,7 @@ def test_a_recorded_program_inherits_nothing_from_the_interpreter(
 def test_a_python_that_cannot_be_used_is_named(oldest):
     message = sh(oldest, "--version", fails=True, HOTPICKLE_PYTHON="/no/python")
     assert "cannot run /no/python" in message and "HOTPICKLE_PYTHON" in message
-    message = sh(oldest, "--version", fails=True, HOTPICKLE_PYTHON=pyenv_python("3.8"))
+    message = sh(oldest, "--version", fails=True, HOTPICKLE_PYTHON=python_of("3.8"))
     assert "(Python 3.8): it needs 3.9 or later" in message
 
 

@@ -1,8 +1,9 @@
 import os
+import sys
 
 import pytest
 from command import BINARY, ROOT
-from kernels import VERSIONS, python_of
+from interpreters import NEWEST, OLDEST, environment
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -14,6 +15,7 @@ def use_this_checkout():
         yield
 
 
-@pytest.fixture(scope="module", params=VERSIONS)
+@pytest.fixture(scope="module", params=[OLDEST, "running", "3.12", NEWEST])
 def python(request):
-    return python_of(request.param)
+    """One that can run notebooks. Profiling changed in 3.12."""
+    return sys.executable if request.param == "running" else environment(request.param, "ipykernel")
