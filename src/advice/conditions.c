@@ -89,7 +89,7 @@ static double queries_each_request(const struct hp_diagnosis *d, hp_function_id 
         HP_EACH (site, request->sites)
             if (hp_str_is(hp_name_of(d->profile, f), site->name) &&
                 hp_str_is(hp_file_of(d->profile, f), site->file))
-                queries += hp_tally_at(site, HP_QUERIES);
+                queries += hp_tally_at(site, hp_tallies[HP_QUERIES]);
         if (queries > 0 && request->count > 0)
             most = fmax(most, queries / request->count);
     }

@@ -1,6 +1,7 @@
 #include "analyze/analysis.h"
 
 #include "analyze/flaws.h"
+#include "analyze/requests/missed.h"
 #include "analyze/source/site.h"
 #include "analyze/topics.h"
 #include "base/sort.h"
@@ -35,8 +36,10 @@ struct hp_analysis *hp_analyze(const struct hp_loaded *loaded,
         has_python = has_python || hp_has_kind(*p, HP_PYTHON);
     HP_EACH (p, loaded->profiles)
         HP_PUSH(analysis->diagnoses, diagnose(*p, options, has_python, &analysis->warnings));
-    HP_EACH (d, analysis->diagnoses)
+    HP_EACH (d, analysis->diagnoses) {
+        hp_find_doubts(d, loaded, &analysis->warnings);
         HP_PUSH(analysis->ranked, d);
+    }
     HP_SORT(analysis->ranked, by_worth);
     struct hp_profile *joined =
         hp_combine(&analysis->diagnoses, &analysis->combined, &analysis->warnings);
@@ -44,6 +47,7 @@ struct hp_analysis *hp_analyze(const struct hp_loaded *loaded,
         hp_warnings said_already = {0};
         analysis->joined = HP_NEW(struct hp_diagnosis, 1);
         *analysis->joined = diagnose(joined, options, true, &said_already);
+        hp_find_doubts(analysis->joined, loaded, &said_already);
         hp_warnings_clear(&said_already);
     }
     return analysis;

@@ -215,6 +215,9 @@ void hp_diagnosis_free(struct hp_diagnosis *d) {
     free_categories(&d->topics);
     hp_requests_free(&d->requests);
     free(d->sites.at);
+    free(d->doubts.everywhere.at);
+    free(d->doubts.of_run.at);
+    hp_interner_free(&d->doubts.reasons);
     free(d->category_of);
     free(d->imported);
     free(d->commands.at);

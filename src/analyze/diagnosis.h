@@ -31,6 +31,11 @@ struct hp_diagnosis {
     char *imported;                   /* see hp_find_sites; NULL without source */
     hp_requests requests;
     hp_counted_sites sites;
+    struct {
+        hp_doubts everywhere;
+        hp_doubts of_run; /* about its sums, and not about every request */
+        struct hp_interner reasons;
+    } doubts; /* see requests/missed.h */
 };
 
 typedef HP_VEC(struct hp_diagnosis) hp_diagnoses;

@@ -27,7 +27,7 @@ static void warn_about_times(const struct hp_diagnosis *d, hp_warnings *warnings
     if (!(d->profile->traits & HP_ESTIMATED) && contradicts_itself(d))
         hp_warn(warnings, "inconsistent-times",
                 "some times in this profile exceed its total or their callers', so shares are "
-                "rough; hotpickle record --sample gives exact stacks");
+                "rough; hotpickle record gives exact stacks");
 }
 
 static const char *way_to_everything(const struct hp_profile *p) {
@@ -39,7 +39,7 @@ static const char *way_to_everything(const struct hp_profile *p) {
         return "pass the output of perf script";
     return p->measure.method == HP_SAMPLED
                ? "pass whole stacks, such as the profiler's folded output"
-               : "record with hotpickle record --sample -- app.py";
+               : "record with hotpickle record -- app.py";
 }
 
 static void warn_about_rows(const struct hp_profile *p, hp_warnings *warnings) {
@@ -77,7 +77,7 @@ static void warn_about_overhead(const struct hp_diagnosis *d, hp_warnings *warni
         calls >= MANY_CALLS && p->total / calls < SHORT_CALL_NS)
         hp_warn(warnings, "call-overhead",
                 "cProfile inflates call-heavy code, so a share is no promise of a speed-up; "
-                "hotpickle record --sample gives truer shares");
+                "hotpickle record gives truer shares");
 }
 
 static const char *way_to_whole_stacks(const struct hp_profile *p) {

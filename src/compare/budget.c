@@ -45,16 +45,30 @@ bool hp_parse_budget(const char *text, struct hp_budget *budget, struct hp_error
     *budget = (struct hp_budget){.text = text};
     const char *equals = strrchr(text, '=');
     if (!equals || equals == text || !parse_limit(hp_str(equals + 1), budget) ||
-        (budget->quantity == HP_UNITLESS && !hp_glob("queries*|copies*|bytes*", hp_str(text))))
+        (budget->quantity == HP_UNITLESS &&
+         !hp_glob("queries*|copies*|bytes*|calls@*", hp_str(text))))
         return hp_fail_usage(err,
                              "--max %s: write WHAT=LIMIT with a unit, as in deepcopy=10%%, "
                              "import=300ms, deepcopy=100calls, size=2MB or total=+5%%; only "
-                             "queries, copies and bytes need none",
+                             "queries, copies, bytes and calls@OPERATION need none",
                              text);
     budget->what = hp_str_copy(hp_str_trim((struct hp_str){text, (size_t)(equals - text)}));
     return !(is_whole(budget->what) && budget->quantity == HP_SHARE) ||
            hp_fail_usage(
                err, "--max %s: the whole is always 100%%; give an amount, or growth (+5%%)", text);
+}
+
+void hp_outcomes_free(hp_outcomes *outcomes) {
+    HP_EACH (outcome, *outcomes)
+        free(outcome->why);
+    free(outcomes->at);
+}
+
+bool hp_repeats_reason(const hp_outcomes *outcomes, const struct hp_outcome *outcome) {
+    for (const struct hp_outcome *o = outcome; outcome->why && o > outcomes->at; o--)
+        if (o[-1].budget == outcome->budget && o[-1].why && strcmp(o[-1].why, outcome->why) == 0)
+            return true;
+    return false;
 }
 
 /* Calls from one member to another are not entries, and only edges tell which those are. */

@@ -34,12 +34,19 @@ struct hp_outcome {
 
     /* For a budget on counts. */
     bool counted, is_new; /* a new request is in no baseline */
-    enum hp_tally tally;
+    struct hp_tally tally;
     const struct hp_request *request;   /* NULL for the whole run */
     const struct hp_counted_site *site; /* to blame, or NULL */
+    const struct hp_diagnosis *diagnosis;
+    char *why; /* it is undecided; otherwise NULL */
 };
 
 typedef HP_VEC(struct hp_outcome) hp_outcomes;
+
+void hp_outcomes_free(hp_outcomes *outcomes);
+
+/* Whether an earlier outcome of its budget is undecided for the same reason. */
+bool hp_repeats_reason(const hp_outcomes *outcomes, const struct hp_outcome *outcome);
 
 struct hp_check {
     const struct hp_analysis *analysis;

@@ -5,7 +5,7 @@
 /* A count has changed when it moves by this factor, and by at least one call or one kilobyte. */
 static const double CHANGED = 1.1;
 
-static double factor_of(const struct hp_request_change *change, enum hp_tally tally) {
+static double factor_of(const struct hp_request_change *change, int tally) {
     double least = tally == HP_PICKLED_BYTES ? 1000 : 1;
     const double *pair = change->tallies[tally];
     if (!(fabs(pair[1] - pair[0]) >= least))
@@ -13,9 +13,9 @@ static double factor_of(const struct hp_request_change *change, enum hp_tally ta
     return (fmax(pair[0], pair[1]) + least) / (fmin(pair[0], pair[1]) + least);
 }
 
-enum hp_tally hp_changed_tally(const struct hp_request_change *change) {
-    enum hp_tally best = HP_QUERIES;
-    for (enum hp_tally tally = HP_QUERIES; tally < HP_TALLY_COUNT; tally++)
+int hp_changed_tally(const struct hp_request_change *change) {
+    int best = HP_QUERIES;
+    for (int tally = HP_QUERIES; tally < HP_TALLY_COUNT; tally++)
         best = factor_of(change, tally) > factor_of(change, best) ? tally : best;
     return factor_of(change, best) >= CHANGED ? best : HP_TALLY_COUNT;
 }
@@ -29,8 +29,9 @@ static struct hp_request_change pair_up(const struct hp_request *before,
         change.sites[side] = (struct hp_averaged_sites){r ? &r->sites : NULL, r ? r->count : 0};
         change.count[side] = r ? r->count : 0;
         change.time[side] = r ? r->lasted / r->count : NAN;
-        for (enum hp_tally tally = HP_QUERIES; tally < HP_TALLY_COUNT; tally++)
-            change.tallies[tally][side] = r ? hp_tally_of(&r->sites, tally) / r->count : NAN;
+        for (int tally = HP_QUERIES; tally < HP_TALLY_COUNT; tally++)
+            change.tallies[tally][side] =
+                r ? hp_tally_of(&r->sites, hp_tallies[tally]) / r->count : NAN;
     }
     return change;
 }

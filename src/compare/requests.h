@@ -21,7 +21,7 @@ typedef HP_VEC(struct hp_request_change) hp_request_changes;
 hp_request_changes hp_compare_requests(const struct hp_diagnosis *before,
                                        const struct hp_diagnosis *after);
 
-/* The count that changed by the largest factor; HP_TALLY_COUNT if none changed much. */
-enum hp_tally hp_changed_tally(const struct hp_request_change *change);
+/* Which of hp_tallies changed by the largest factor; HP_TALLY_COUNT if none changed much. */
+int hp_changed_tally(const struct hp_request_change *change);
 
 #endif

@@ -10,7 +10,7 @@ static const char *const results[] = {"holds", "undecided", "exceeded"};
 
 static const char *terms_of(const struct hp_outcome *outcome) {
     if (outcome->counted && outcome->budget->quantity != HP_RELATIVE)
-        return hp_tally_name(outcome->tally);
+        return outcome->tally.name;
     static const char *const terms[] = {"share", NULL, "calls", "ratio"};
     const char *name = terms[outcome->budget->quantity];
     return name ? name : outcome->profile->measure.unit;
@@ -37,6 +37,8 @@ static struct hp_phrase span_in_words(const struct hp_outcome *outcome) {
     struct hp_phrase high = number_of(outcome, outcome->measured.high);
     if (strcmp(low.at, high.at) == 0)
         return outcome->profile->traits & HP_ESTIMATED ? hp_phrase("roughly %s", low.at) : low;
+    if (outcome->measured.low == -INFINITY)
+        return isinf(outcome->measured.high) ? low : hp_phrase("at most %s", high.at);
     if (outcome->budget->quantity == HP_SHARE) /* rounded down, so that it stays a bound */
         low = number_of(outcome, floor(outcome->measured.low * 1000 + 1e-6) / 1000);
     return isinf(outcome->measured.high) ? hp_phrase("at least %s", low.at)
@@ -83,7 +85,9 @@ static void write_json(const struct hp_view *view, const struct hp_analysis *ana
         if (outcome->request)
             hp_json_str(&j, "request", outcome->request->name);
         if (outcome->site)
-            hp_json_counted_site(&j, "site", outcome->site, &outcome->profile->counts);
+            hp_json_counted_site(&j, "site", outcome->diagnosis, outcome->request, outcome->site);
+        if (outcome->why)
+            hp_json_string(&j, "why", outcome->why);
         hp_json_object_end(&j);
     }
     hp_json_array_end(&j);
@@ -133,6 +137,34 @@ static void write_culprits(const struct hp_view *view, const struct hp_outcome *
                  indirect ? hp_title(p, outcome->origin, 0).at : "");
 }
 
+/* One missed hook can leave every test of a suite undecided. */
+enum { UNDECIDED_ROWS = 10 };
+
+static void write_table(const struct hp_view *view, const hp_outcomes *outcomes, bool several) {
+    struct hp_table table = hp_table_new(view, "lnll");
+    hp_cells(&table, "result", "budget", "measured", several ? "in" : "", NULL);
+    size_t undecided = 0; /* so far, of this budget */
+    HP_EACH (outcome, *outcomes) {
+        const struct hp_measure *measure = &outcome->profile->measure;
+        undecided += outcome->why != NULL;
+        size_t hidden = undecided - hp_rows_shown(view, undecided, UNDECIDED_ROWS);
+        if (!hidden)
+            hp_cells(&table, results[outcome->result], outcome->budget->text,
+                     hp_measured_in_words(outcome).at,
+                     several ? hp_phrase("%s %s", hp_method_name(measure->method), measure->unit).at
+                             : "",
+                     NULL);
+        if (outcome + 1 < outcomes->at + outcomes->len && outcome[1].budget == outcome->budget)
+            continue;
+        if (hidden)
+            hp_cells(&table, results[HP_UNDECIDED], outcome->budget->text,
+                     hp_phrase("and %s more", hp_count((double)hidden).at).at, "", NULL);
+        undecided = 0;
+    }
+    hp_blank_line(view);
+    hp_table_end(&table);
+}
+
 static void write_document(const struct hp_view *view, const struct hp_analysis *analysis,
                            const hp_outcomes *outcomes, const size_t counts[3]) {
     if (counts[HP_EXCEEDED])
@@ -143,21 +175,17 @@ static void write_document(const struct hp_view *view, const struct hp_analysis 
                      counts[HP_UNDECIDED]);
     else
         hp_paragraph(view, HP_STRONG, "Within budget.");
-    bool several = analysis->diagnoses.len > 1;
-    struct hp_table table = hp_table_new(view, "lnll");
-    hp_cells(&table, "result", "budget", "measured", several ? "in" : "", NULL);
+    write_table(view, outcomes, analysis->diagnoses.len > 1);
     HP_EACH (outcome, *outcomes) {
-        const struct hp_measure *measure = &outcome->profile->measure;
-        hp_cells(&table, results[outcome->result], outcome->budget->text,
-                 hp_measured_in_words(outcome).at,
-                 several ? hp_phrase("%s %s", hp_method_name(measure->method), measure->unit).at
-                         : "",
-                 NULL);
-    }
-    hp_blank_line(view);
-    hp_table_end(&table);
-    HP_EACH (outcome, *outcomes)
         write_culprits(view, outcome);
+        if (outcome->why && !outcome->is_new && !hp_repeats_reason(outcomes, outcome)) {
+            hp_blank_line(view);
+            hp_paragraph(view, HP_PLAIN, "%s is undecided%s%s, since %s.", outcome->budget->text,
+                         outcome->request ? " for " : "",
+                         outcome->request ? hp_fit(outcome->request->name, 200).at : "",
+                         outcome->why);
+        }
+    }
     hp_write_warnings(view, &analysis->warnings);
 }
 

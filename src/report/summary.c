@@ -144,6 +144,7 @@ static void write_diagnosis(const struct hp_view *view, struct subject s, struct
                  s.beside ? hp_caption(loaded, s.beside->profile).at : "");
     write_categories(view, d, s.beside, layout.categories);
     hp_write_payloads(view, d);
+    hp_write_own_operations(view, d);
     write_owners(view, s.beside ? s.beside : d);
     write_category_sections(view, s);
     /* Without own costs, the largest rows are only the outer frames of every stack. */

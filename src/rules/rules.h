@@ -61,6 +61,10 @@ struct hp_traits {
     /* Functions that are called once for each `call`; see hp_count_by_rules in analyze/topics.h. */
     struct hp_patterns counts;
 
+    /* What hooks count its calls as, or NULL; and functions that run only during such a call. */
+    const char *operation;
+    struct hp_patterns performs;
+
     /* Set for a topic: a known cost that is no category. It is not listed among them, and gives
      * findings of this kind. */
     const char *finding;

@@ -101,14 +101,15 @@ def test_every_command_can_be_narrowed_to_a_request(pattern):
 def test_a_request_that_is_not_there_is_wrong_usage():
     assert "matches no request" in run(SHOP, "--request", "/absent", status=2).stderr
     traced = RECORDINGS / "dispatcher.prof"
-    assert "record --sample" in run(traced, "--request", "x", status=2).stderr
+    assert "`hotpickle record`" in run(traced, "--request", "x", status=2).stderr
 
 
 def test_a_file_cut_anywhere_reads_up_to_its_last_whole_line():
     data = SHOP.read_bytes()
     for end in range(len(data) - 110, len(data), 3):
         result = run_json("-", input=data[:end])
-        whole = run_json("-", input=data[: data.rindex(b"\n", 0, end) + 1])
+        killed = b"" if data[:end].endswith(b"\n") else b"O\n"  # its counts are lower bounds too
+        whole = run_json("-", input=data[: data.rindex(b"\n", 0, end) + 1] + killed)
         assert (result["profiles"], result["sites"]) == (whole["profiles"], whole["sites"])
         assert ("partial" in warning_ids(result)) == (not data[:end].endswith(b"\n"))
 
@@ -223,7 +224,7 @@ def test_growth_in_counts_names_its_line_and_a_new_request_is_undecided(variant)
 
 def test_counts_need_a_sampled_recording_and_a_fitting_limit():
     traced = RECORDINGS / "dispatcher.prof"
-    assert "record --sample" in run("check", "--max", "queries=5", traced, status=2).stderr
+    assert "`hotpickle record`" in run("check", "--max", "queries=5", traced, status=2).stderr
     assert "queries=20" in run("check", "--max", "queries=5ms", SHOP, status=2).stderr
     assert "no request" in run("check", "--max", "queries:/absent=5", SHOP, status=2).stderr
 

@@ -91,3 +91,6 @@ def test_requests_and_sites():
     assert validate("report", shop)["sites"]
     assert validate("diff", shop, shop)["requests"]
     assert validate("check", "--max", "queries=5", shop)["budgets"][0]["site"]
+    missed = shop.with_name("missed.samples")
+    assert validate("report", missed)["profiles"][0]["operations"]
+    assert validate("check", "--max", "calls@cache=4", missed)["budgets"][0]["why"]

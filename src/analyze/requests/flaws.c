@@ -11,7 +11,7 @@ void hp_warn_about_coroutines(const struct hp_profile *p, hp_warnings *warnings)
             hp_glob("*asyncio*base_events.py|*asyncio*runners.py", hp_file_of(p, f))) {
             hp_warn(warnings, "coroutines",
                     "%s misleads about coroutines: time spent in await goes to the event "
-                    "loop, and each resumption counts as a call; hotpickle record --sample gives "
+                    "loop, and each resumption counts as a call; hotpickle record gives "
                     "that time to the awaiting line",
                     p->measure.evidence == HP_STACKS ? "tracing" : "cProfile");
             return;

@@ -195,10 +195,9 @@ bool hp_keep_requests(struct hp_loaded *loaded, const hp_names *patterns, bool m
     if (!patterns->len)
         return true;
     if (!labelled)
-        return hp_fail_usage(err,
-                             "--request %s: this input has no requests; `hotpickle record "
-                             "--sample` records them",
-                             patterns->at[0]);
+        return hp_fail_usage(
+            err, "--request %s: this input has no requests; `hotpickle record` records them",
+            patterns->at[0]);
     if (!matched && !may_lack)
         return hp_fail_usage(err, "--request %s matches no request; * stands for any text",
                              patterns->at[0]);

@@ -40,6 +40,8 @@ static void count_requests(struct finder *f) {
         if (id == HP_NONE)
             continue;
         f->requests.at[id].count += label->count;
+        f->requests.at[id].unended |=
+            label->count == 0 && f->requests.at[id].kind != HP_BEFORE_SERVING;
         f->requests.at[id].lasted += f->recurses ? 0 : label->lasted_ns;
     }
 }
@@ -178,6 +180,7 @@ hp_requests hp_find_requests(const struct hp_profile *p, const struct hp_context
 void hp_requests_free(hp_requests *requests) {
     HP_EACH (r, *requests) {
         free(r->sites.at);
+        free(r->doubts.at);
         free(r->categories.at);
     }
     free(requests->at);

@@ -13,15 +13,24 @@ struct hp_request_part {
     hp_weight origin_weight;
 };
 
+/* Any number of an operation's calls may be missing. The texts are borrowed. */
+struct hp_doubt {
+    const char *operation, *reason; /* as in struct hp_missed */
+};
+
+typedef HP_VEC(struct hp_doubt) hp_doubts;
+
 /* Everything here includes the requests that ran inside this one. */
 struct hp_request {
     struct hp_str name;
     enum hp_request_kind kind;
-    double count;     /* exact: how many ended; NAN if the input only labels its samples */
+    double count;     /* how many ended; NAN if the input only labels its samples */
     hp_weight lasted; /* exact: the time of those, awaits included */
     hp_weight weight; /* sampled */
     hp_weight inner;  /* the part of that in requests inside this one */
     hp_counted_sites sites;
+    bool unended;                              /* one began, and is known not to have ended */
+    hp_doubts doubts;                          /* about this request alone; see missed.h */
     HP_VEC(struct hp_request_part) categories; /* largest first */
     struct hp_request_part other;
 };

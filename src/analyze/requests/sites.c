@@ -51,31 +51,45 @@ const struct hp_counted_site *hp_largest_kept(const hp_counted_sites *sites) {
     return best;
 }
 
-const char *hp_tally_name(enum hp_tally tally) {
-    static const char *const names[] = {"queries", "copies", "bytes"};
-    return names[tally];
+static int by_calls(const void *left, const void *right) {
+    const struct hp_operation_sum *a = left, *b = right;
+    int order = HP_ORDER(b->sum.calls, a->sum.calls);
+    return order ? order : strcmp(a->operation, b->operation);
 }
 
-bool hp_tally_named(const char *name, enum hp_tally *tally) {
-    struct hp_str rest = hp_str(name), word = hp_str_field(&rest, ':');
-    for (enum hp_tally each = HP_QUERIES; each < HP_TALLY_COUNT; each++) {
-        if (hp_str_is(word, hp_tally_name(each))) {
-            *tally = each;
-            return true;
-        }
+hp_operation_sums hp_sum_by_operation(const hp_counted_sites *sites) {
+    hp_operation_sums sums = {0};
+    struct hp_interner names = {0};
+    HP_EACH (site, *sites) {
+        uint32_t id = hp_intern(&names, hp_str(site->operation));
+        if (id >= sums.len)
+            HP_PUSH(sums, {.operation = site->operation});
+        struct hp_operation_sum *row = &sums.at[id];
+        hp_add_traffic(&row->sum, site->sum);
+        if (site->name[0] && (!row->busiest || site->sum.calls > row->busiest->sum.calls))
+            row->busiest = site;
     }
-    return false;
+    hp_interner_free(&names);
+    HP_SORT(sums, by_calls);
+    return sums;
 }
 
-double hp_tally_at(const struct hp_counted_site *site, enum hp_tally tally) {
-    if (tally == HP_PICKLED_BYTES)
-        return hp_glob("pickle|unpickle", hp_str(site->operation)) ? site->sum.bytes : 0;
-    return strcmp(site->operation, tally == HP_QUERIES ? "query" : "deepcopy") == 0
-               ? site->sum.calls
-               : 0;
+#define NAME(text)                                                                                 \
+    { text, sizeof(text) - 1 }
+
+const struct hp_tally hp_tallies[HP_TALLY_COUNT] = {
+    {"queries", {NAME("query")}, false},
+    {"copies", {NAME("deepcopy")}, false},
+    {"bytes", {NAME("pickle"), NAME("unpickle")}, true},
+};
+
+double hp_tally_at(const struct hp_counted_site *site, struct hp_tally tally) {
+    if (!hp_tally_has(tally, hp_str(site->operation)))
+        return 0;
+    return tally.in_bytes ? site->sum.bytes : site->sum.calls;
 }
 
-double hp_tally_of(const hp_counted_sites *sites, enum hp_tally tally) {
+double hp_tally_of(const hp_counted_sites *sites, struct hp_tally tally) {
     double sum = 0;
     HP_EACH (site, *sites)
         sum += hp_tally_at(site, tally);
@@ -84,7 +98,7 @@ double hp_tally_of(const hp_counted_sites *sites, enum hp_tally tally) {
 
 /* Edits move lines, so a site goes by its function. */
 static double mean_of_function(struct hp_averaged_sites run, const char *name,
-                               enum hp_tally tally) {
+                               struct hp_tally tally) {
     double sum = 0;
     if (!run.sites)
         return 0;
@@ -94,7 +108,7 @@ static double mean_of_function(struct hp_averaged_sites run, const char *name,
 }
 
 const struct hp_counted_site *hp_grown_site(struct hp_averaged_sites before,
-                                            struct hp_averaged_sites after, enum hp_tally tally) {
+                                            struct hp_averaged_sites after, struct hp_tally tally) {
     const struct hp_counted_site *best = NULL;
     double most = 0;
     HP_EACH (site, *after.sites) {

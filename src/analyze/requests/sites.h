@@ -16,16 +16,29 @@ struct hp_counted_site {
 /* Most bytes first, then most calls. */
 typedef HP_VEC(struct hp_counted_site) hp_counted_sites;
 
-/* The sums that budgets and diffs go by. */
-enum hp_tally { HP_QUERIES, HP_COPIES, HP_PICKLED_BYTES, HP_TALLY_COUNT };
+/* A sum that budgets and diffs go by: the calls or bytes of one or two operations. */
+struct hp_tally {
+    const char *name;
+    struct hp_str operations[2];
+    bool in_bytes;
+};
 
-const char *hp_tally_name(enum hp_tally tally);
+/* Those that every request has. */
+enum { HP_QUERIES, HP_COPIES, HP_PICKLED_BYTES, HP_TALLY_COUNT };
+extern const struct hp_tally hp_tallies[HP_TALLY_COUNT];
 
-/* The name may be followed by a colon and more. */
-bool hp_tally_named(const char *name, enum hp_tally *tally);
+/* Borrows the name. */
+static inline struct hp_tally hp_calls_tally(struct hp_str operation) {
+    return (struct hp_tally){"calls", {operation}, false};
+}
 
-double hp_tally_at(const struct hp_counted_site *site, enum hp_tally tally);
-double hp_tally_of(const hp_counted_sites *sites, enum hp_tally tally);
+static inline bool hp_tally_has(struct hp_tally tally, struct hp_str operation) {
+    return hp_str_same(tally.operations[0], operation) ||
+           hp_str_same(tally.operations[1], operation);
+}
+
+double hp_tally_at(const struct hp_counted_site *site, struct hp_tally tally);
+double hp_tally_of(const hp_counted_sites *sites, struct hp_tally tally);
 
 /* Sites, and the number of requests to divide their sums by. Zeroed is a run that had none. */
 struct hp_averaged_sites {
@@ -35,7 +48,19 @@ struct hp_averaged_sites {
 
 /* The user's line whose function has gained the most since `before`; NULL if none has gained. */
 const struct hp_counted_site *hp_grown_site(struct hp_averaged_sites before,
-                                            struct hp_averaged_sites after, enum hp_tally tally);
+                                            struct hp_averaged_sites after, struct hp_tally tally);
+
+struct hp_operation_sum {
+    const char *operation;
+    struct hp_traffic sum;
+    const struct hp_counted_site *busiest; /* the user's line with the most calls, or NULL */
+};
+
+/* Most calls first. */
+typedef HP_VEC(struct hp_operation_sum) hp_operation_sums;
+
+/* Borrows the sites. The caller frees the list. */
+hp_operation_sums hp_sum_by_operation(const hp_counted_sites *sites);
 
 /* The site whose saved payload is the largest, or NULL. */
 const struct hp_counted_site *hp_largest_kept(const hp_counted_sites *sites);

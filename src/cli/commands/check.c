@@ -40,6 +40,8 @@ static void warn_undecided(const struct cli_args *args, const struct hp_outcome 
     struct hp_phrase measured = hp_measured_in_words(outcome);
     if (outcome->is_new)
         hp_warn(warnings, "undecided", "%s: %s", text, measured.at);
+    else if (outcome->why)
+        hp_warn(warnings, "undecided", "%s: %s, since %s", text, measured.at, outcome->why);
     else if (outcome->budget->growth && args->baselines.len > 1)
         hp_warn(warnings, "undecided", "%s: %s, which may be no more than the baselines differ",
                 text, measured.at);
@@ -59,7 +61,8 @@ static int write_outcomes(const struct cli_args *args, struct cli_inputs *inputs
     int status = HP_OK;
     HP_EACH (outcome, *outcomes) {
         const char *text = outcome->budget->text;
-        if (outcome->result == HP_UNDECIDED)
+        if (outcome->result == HP_UNDECIDED &&
+            (outcome->is_new || !hp_repeats_reason(outcomes, outcome)))
             warn_undecided(args, outcome, &inputs->analysis->warnings);
         if (outcome->result != HP_EXCEEDED)
             continue;
@@ -108,7 +111,7 @@ int cli_check(const struct cli_args *args, struct hp_error *err) {
     HP_EACH (budget, budgets)
         free(budget->what);
     free(budgets.at);
-    free(outcomes.at);
+    hp_outcomes_free(&outcomes);
     for (size_t i = 0; i < count; i++)
         cli_inputs_clear(&baselines[i]);
     free(baselines);

@@ -35,6 +35,8 @@ static const struct {
     CATEGORY(color),
     CATEGORY(finding),
     CATEGORY(counts),
+    CATEGORY(operation),
+    CATEGORY(performs),
     CATEGORY(set_up),
     CATEGORY(idle),
     CATEGORY(runs_modules),

@@ -177,6 +177,8 @@ KEYS: dict[str, dict[str, Callable[[str], Value]]] = {
         "calls": text,
         "inner-calls": text,
         "counts": patterns,
+        "operation": name,
+        "performs": patterns,
         "uncounted": flag,
         "color": color,
         "finding": name,

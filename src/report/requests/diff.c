@@ -5,8 +5,9 @@
 enum { SENTENCES = 2, ROWS = 6 };
 
 static void write_sentence(const struct hp_view *view, const struct hp_request_change *change,
-                           enum hp_tally tally) {
-    const double *pair = change->tallies[tally];
+                           int which) {
+    const double *pair = change->tallies[which];
+    struct hp_tally tally = hp_tallies[which];
     const struct hp_counted_site *site = hp_grown_site(change->sites[0], change->sites[1], tally);
     double there = site ? hp_tally_at(site, tally) / change->request->count : 0;
     struct hp_phrase where = hp_phrase("%s", "");
@@ -34,13 +35,14 @@ void hp_write_changed_counts(const struct hp_view *view,
 static void add_row(struct hp_table *table, const struct hp_profile *p,
                     const struct hp_request_change *change) {
     hp_weight delta = change->time[1] - change->time[0];
-    enum hp_tally tally = hp_changed_tally(change);
+    int tally = hp_changed_tally(change);
     struct hp_phrase note = hp_phrase("%s", !change->count[0]   ? "new"
                                             : !change->count[1] ? "vanished"
                                                                 : "");
     if (tally != HP_TALLY_COUNT)
-        note = hp_phrase("%s to %s", hp_tally_amount(tally, change->tallies[tally][0]).at,
-                         hp_tally_in_words(tally, change->tallies[tally][1]).at);
+        note =
+            hp_phrase("%s to %s", hp_tally_amount(hp_tallies[tally], change->tallies[tally][0]).at,
+                      hp_tally_in_words(hp_tallies[tally], change->tallies[tally][1]).at);
     hp_cells(table, hp_phrase("%s%s", delta > 0 ? "+" : "", hp_amount(p, delta).at).at,
              hp_amount(p, change->time[0]).at, hp_amount(p, change->time[1]).at,
              hp_fit(change->request->name, 200).at, note.at, NULL);
@@ -83,8 +85,8 @@ void hp_json_request_changes(struct hp_json *j, const struct hp_view *view,
         hp_json_number(j, "after", hp_value(p, change->time[1]));
         hp_json_number(j, "delta", hp_value(p, change->time[1] - change->time[0]));
         write_pair(j, "count", change->count);
-        for (enum hp_tally tally = HP_QUERIES; tally < HP_TALLY_COUNT; tally++)
-            write_pair(j, hp_tally_name(tally), change->tallies[tally]);
+        for (int tally = HP_QUERIES; tally < HP_TALLY_COUNT; tally++)
+            write_pair(j, hp_tallies[tally].name, change->tallies[tally]);
         hp_json_object_end(j);
     }
     hp_json_array_end(j);

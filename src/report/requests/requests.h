@@ -1,4 +1,4 @@
-/* Writes what `record --sample` knows beyond stacks: requests, and the lines with payloads. */
+/* Writes what `record` knows beyond stacks: requests, and the lines with payloads. */
 #ifndef HP_REPORT_REQUESTS_REQUESTS_H
 #define HP_REPORT_REQUESTS_REQUESTS_H
 
@@ -9,18 +9,25 @@
 
 enum { HP_REQUEST_JSON_ROWS = 50 };
 
-struct hp_phrase hp_tally_amount(enum hp_tally tally, double amount);   /* 401, 2.5, 248 kB */
-struct hp_phrase hp_tally_in_words(enum hp_tally tally, double amount); /* 401 queries */
+struct hp_phrase hp_tally_amount(struct hp_tally tally, double amount);   /* 401, 2.5, 248 kB */
+struct hp_phrase hp_tally_in_words(struct hp_tally tally, double amount); /* 401 queries */
 struct hp_phrase hp_counted_site_title(const struct hp_counted_site *site);
 
 /* Writes nothing for a profile that has none, and otherwise ends with a blank line. */
 void hp_write_requests(const struct hp_view *view, const struct hp_diagnosis *d);
 
-/* Starts with a blank line. */
+/* Each starts with a blank line. */
 void hp_write_payloads(const struct hp_view *view, const struct hp_diagnosis *d);
+void hp_write_own_operations(const struct hp_view *view, const struct hp_diagnosis *d);
 
-void hp_json_counted_site(struct hp_json *j, const char *key, const struct hp_counted_site *site,
-                          const struct hp_counts *counts);
+/* Those that are not standard, and so have no words of their own. The caller frees the list. */
+hp_operation_sums hp_own_operations(const struct hp_diagnosis *d);
+
+/* In these two, `request` is NULL for the whole run. */
+bool hp_may_lack_calls(const struct hp_diagnosis *d, const struct hp_request *request,
+                       const char *operation);
+void hp_json_counted_site(struct hp_json *j, const char *key, const struct hp_diagnosis *d,
+                          const struct hp_request *request, const struct hp_counted_site *site);
 
 /* Members of a profile's object, and of the report's. */
 void hp_json_requests(struct hp_json *j, const struct hp_view *view, const struct hp_diagnosis *d);

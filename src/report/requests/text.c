@@ -1,36 +1,40 @@
+#include "analyze/requests/missed.h"
 #include "model/path.h"
 #include "report/document.h"
 #include "report/requests/requests.h"
 
 /* These keep the report to one screen. */
-enum { SENTENCES = 3, TABLE_ROWS = 5, PAYLOAD_ROWS = 3 };
+enum { SENTENCES = 3, TABLE_ROWS = 5, OWN_COLUMNS = 2 };
 
 /* Below these, a number is not worth its words. */
-enum { MANY_QUERIES = 10, ENOUGH_SAMPLES = 10, LARGE_BYTES = 100000, LARGE_PAYLOAD = 10000 };
+enum { MANY_QUERIES = 10, ENOUGH_SAMPLES = 10, LARGE_PAYLOAD = 10000 };
 static const double LARGE_SHARE = 0.05, LARGE_PART = 0.25;
 
-struct hp_phrase hp_tally_amount(enum hp_tally tally, double amount) {
-    if (tally == HP_PICKLED_BYTES)
+struct hp_phrase hp_tally_amount(struct hp_tally tally, double amount) {
+    if (tally.in_bytes)
         return hp_bytes(rint(amount));
     return fabs(amount) < 10 && amount != rint(amount) ? hp_phrase("%.1f", amount)
                                                        : hp_count(rint(amount));
 }
 
-struct hp_phrase hp_tally_in_words(enum hp_tally tally, double amount) {
-    static const char *const words[][2] = {
+struct hp_phrase hp_tally_in_words(struct hp_tally tally, double amount) {
+    static const char *const words[HP_TALLY_COUNT][2] = {
         {"queries", "query"}, {"copies", "copy"}, {"pickled", "pickled"}};
-    return hp_phrase("%s %s", hp_tally_amount(tally, amount).at, words[tally][amount == 1]);
+    struct hp_phrase number = hp_tally_amount(tally, amount);
+    for (int i = 0; i < HP_TALLY_COUNT; i++)
+        if (strcmp(tally.name, hp_tallies[i].name) == 0)
+            return hp_phrase("%s %s", number.at, words[i][amount == 1]);
+    return hp_phrase("%s %.*s call%s", number.at, HP_STR_ARG(tally.operations[0]),
+                     amount == 1 ? "" : "s");
 }
 
-static double queries_each(const struct hp_request *r) {
-    return r->count > 0 ? hp_tally_of(&r->sites, HP_QUERIES) / r->count : NAN;
+static double mean_of(const struct hp_request *r, struct hp_tally tally) {
+    return r->count > 0 ? hp_tally_of(&r->sites, tally) / r->count : NAN;
 }
 
-static double bytes_each(const struct hp_request *r, const char *operation) {
-    double sum = 0;
-    HP_EACH (site, r->sites)
-        sum += strcmp(site->operation, operation) == 0 ? hp_tally_at(site, HP_PICKLED_BYTES) : 0;
-    return r->count > 0 ? sum / r->count : NAN;
+static const char *at_least(const struct hp_diagnosis *d, const struct hp_request *r,
+                            struct hp_tally tally) {
+    return hp_may_lack(d, r, tally, NULL) > 0 ? "at least " : "";
 }
 
 struct hp_phrase hp_counted_site_title(const struct hp_counted_site *site) {
@@ -50,15 +54,17 @@ static const char *unit_of(const struct hp_request *r) {
     return r->kind == HP_TASK ? "a task" : r->kind == HP_ROUTE ? "a request" : "a run";
 }
 
-static struct hp_phrase queries_in_words(const struct hp_request *r) {
+static struct hp_phrase queries_in_words(const struct hp_diagnosis *d, const struct hp_request *r) {
+    struct hp_tally queries = hp_tallies[HP_QUERIES];
     const struct hp_counted_site *site = busiest_site(r, "query");
-    double all = queries_each(r), there = site ? site->sum.calls / r->count : 0;
-    struct hp_phrase words = hp_phrase("%s %s", hp_tally_in_words(HP_QUERIES, all).at, unit_of(r));
+    double all = mean_of(r, queries), there = site ? site->sum.calls / r->count : 0;
+    struct hp_phrase words = hp_phrase("%s%s %s", at_least(d, r, queries),
+                                       hp_tally_in_words(queries, all).at, unit_of(r));
     if (!site || there < all * LARGE_PART)
         return words;
     if (there >= all * 0.95)
         return hp_phrase("%s, from %s", words.at, hp_counted_site_title(site).at);
-    return hp_phrase("%s, %s of them from %s", words.at, hp_tally_amount(HP_QUERIES, there).at,
+    return hp_phrase("%s, %s of them from %s", words.at, hp_tally_amount(queries, there).at,
                      hp_counted_site_title(site).at);
 }
 
@@ -66,7 +72,8 @@ static struct hp_phrase origin_title(const struct hp_profile *p, hp_frame_id ori
     return hp_title(p, p->frames.at[origin].function, p->frames.at[origin].line);
 }
 
-static struct hp_phrase time_in_words(const struct hp_profile *p, const struct hp_request *r) {
+static struct hp_phrase time_in_words(const struct hp_diagnosis *d, const struct hp_request *r) {
+    const struct hp_profile *p = d->profile;
     const struct hp_request_part *part = r->categories.len ? &r->categories.at[0] : &r->other;
     part = r->other.origin_weight > part->weight ? &r->other : part;
     if (!(r->weight / p->total * p->samples >= ENOUGH_SAMPLES))
@@ -80,23 +87,24 @@ static struct hp_phrase time_in_words(const struct hp_profile *p, const struct h
         return hp_phrase("%s", "");
     struct hp_phrase words =
         hp_phrase("%.0f%% of that is %s", 100 * part->weight / r->weight, part->category->name);
-    const char *operation = part->category->name;
-    if (bytes_each(r, operation) >= LARGE_PAYLOAD)
-        words =
-            hp_phrase("%s (%s %s)", words.at, hp_bytes(bytes_each(r, operation)).at, unit_of(r));
+    struct hp_tally bytes = {"bytes", {hp_str(part->category->name)}, .in_bytes = true};
+    if (hp_tally_has(hp_tallies[HP_PICKLED_BYTES], bytes.operations[0]) &&
+        mean_of(r, bytes) >= LARGE_PAYLOAD)
+        words = hp_phrase("%s (%s%s %s)", words.at, at_least(d, r, bytes),
+                          hp_bytes(mean_of(r, bytes)).at, unit_of(r));
     return part->origin_weight < part->weight / 2
                ? words
                : hp_phrase("%s, from %s", words.at, origin_title(p, part->origin).at);
 }
 
-static void write_sentence(const struct hp_view *view, const struct hp_profile *p,
+static void write_sentence(const struct hp_view *view, const struct hp_diagnosis *d,
                            const struct hp_request *r, bool leads) {
-    bool queries = queries_each(r) >= MANY_QUERIES;
-    struct hp_phrase why = queries ? queries_in_words(r) : time_in_words(p, r);
+    bool queries = mean_of(r, hp_tallies[HP_QUERIES]) >= MANY_QUERIES;
+    struct hp_phrase why = queries ? queries_in_words(d, r) : time_in_words(d, r);
     if (leads || why.at[0])
         hp_paragraph(view, leads ? HP_STRONG : HP_PLAIN, "%s takes %.0f%%%s%s.",
-                     hp_fit(r->name, 100).at, 100 * hp_share(p, r->weight), why.at[0] ? ": " : "",
-                     why.at);
+                     hp_fit(r->name, 100).at, 100 * hp_share(d->profile, r->weight),
+                     why.at[0] ? ": " : "", why.at);
 }
 
 static void write_shares(const struct hp_view *view, const struct hp_diagnosis *d) {
@@ -112,23 +120,63 @@ static void write_shares(const struct hp_view *view, const struct hp_diagnosis *
     hp_table_end(&table);
 }
 
-static void write_table(const struct hp_view *view, const struct hp_diagnosis *d) {
-    const struct hp_profile *p = d->profile;
-    bool queries = false;
+/* Queries, and the user's own operations. */
+struct columns {
+    struct hp_tally at[1 + OWN_COLUMNS];
+    size_t len;
+};
+
+static void add_column(struct columns *columns, const struct hp_diagnosis *d,
+                       struct hp_tally tally) {
+    bool any = false;
     HP_EACH (r, d->requests)
-        queries = queries || queries_each(r) > 0;
-    struct hp_table table = hp_table_new(view, queries ? "rrrrn" : "rrrn");
-    hp_cells(&table, "share", "count", "time each", queries ? "queries each" : NULL, NULL);
+        any = any || mean_of(r, tally) > 0;
+    if (any)
+        columns->at[columns->len++] = tally;
+}
+
+static struct columns columns_of(const struct hp_diagnosis *d) {
+    struct columns columns = {.len = 0};
+    add_column(&columns, d, hp_tallies[HP_QUERIES]);
+    hp_operation_sums own = hp_own_operations(d);
+    for (size_t i = 0; i < own.len && columns.len < HP_COUNT(columns.at); i++)
+        add_column(&columns, d, hp_calls_tally(hp_str(own.at[i].operation)));
+    free(own.at);
+    return columns;
+}
+
+static void add_row(struct hp_table *table, const struct hp_diagnosis *d,
+                    const struct columns *columns, const struct hp_request *r) {
+    hp_cells(table, hp_percent(hp_share(d->profile, r->weight)).at,
+             hp_phrase("%s%s", hp_may_lack_requests(d) ? ">=" : "", hp_count(r->count).at).at,
+             r->count > 0 ? hp_amount(d->profile, r->lasted / r->count).at : "-", NULL);
+    for (const struct hp_tally *t = columns->at; t < columns->at + columns->len; t++)
+        hp_cell(table,
+                hp_phrase("%s%s", r->count > 0 && hp_may_lack(d, r, *t, NULL) > 0 ? ">=" : "",
+                          hp_tally_amount(*t, mean_of(r, *t)).at)
+                    .at);
+    hp_cell(table, hp_fit(r->name, 200).at);
+}
+
+static void write_table(const struct hp_view *view, const struct hp_diagnosis *d) {
+    struct columns columns = columns_of(d);
+    char layout[HP_MAX_COLUMNS] = {0};
+    size_t figures = 3 + columns.len;
+    memset(layout, 'r', figures);
+    layout[figures] = 'n';
+    struct hp_table table = hp_table_new(view, layout);
+    hp_cells(&table, "share", "count", "time each", NULL);
+    for (const struct hp_tally *t = columns.at; t < columns.at + columns.len; t++)
+        hp_cell(&table, hp_tally_has(*t, hp_str("query"))
+                            ? "queries each"
+                            : hp_phrase("%s each", hp_fit(t->operations[0], 20).at).at);
     hp_cell(&table, "request");
     size_t shown = hp_rows_shown(view, d->requests.len, TABLE_ROWS);
-    for (const struct hp_request *r = d->requests.at; r < d->requests.at + shown; r++) {
-        hp_cells(&table, hp_percent(hp_share(p, r->weight)).at, hp_count(r->count).at,
-                 r->count > 0 ? hp_amount(p, r->lasted / r->count).at : "-",
-                 queries ? hp_tally_amount(HP_QUERIES, queries_each(r)).at : NULL, NULL);
-        hp_cell(&table, hp_fit(r->name, 200).at);
-    }
+    for (const struct hp_request *r = d->requests.at; r < d->requests.at + shown; r++)
+        add_row(&table, d, &columns, r);
     if (shown < d->requests.len) {
-        hp_cells(&table, "", "", "", queries ? "" : NULL, NULL);
+        for (size_t i = 0; i < figures; i++)
+            hp_cell(&table, "");
         hp_cell(&table,
                 hp_phrase("and %s more", hp_count((double)(d->requests.len - shown)).at).at);
     }
@@ -143,47 +191,11 @@ void hp_write_requests(const struct hp_view *view, const struct hp_diagnosis *d)
     HP_EACH (r, d->requests)
         if (said < SENTENCES && !hp_only_wraps(r) &&
             (!said || hp_share(p, r->weight) >= LARGE_SHARE))
-            write_sentence(view, p, r, !said++);
+            write_sentence(view, d, r, !said++);
     hp_blank_line(view);
     (p->traits & HP_HAS_COUNTS ? write_table : write_shares)(view, d);
     if (p->start_up > 0)
         hp_paragraph(view, HP_FAINT, "Start-up took %s and is left out; --request %s shows it.",
                      hp_amount(p, p->start_up).at, HP_START_UP_LABEL);
     hp_blank_line(view);
-}
-
-static bool is_payload(const struct hp_view *view, const struct hp_counted_site *site) {
-    return site->name[0] && site->sum.bytes > 0 &&
-           (site->kept || site->sum.bytes >= LARGE_BYTES || view->limit == 0);
-}
-
-static void write_kept(const struct hp_view *view, const struct hp_diagnosis *d) {
-    const struct hp_counted_site *site = hp_largest_kept(&d->sites);
-    if (!site)
-        return;
-    hp_paragraph(view, HP_PLAIN, "The largest payload has %s, from %s. It is saved in %s",
-                 hp_bytes(site->kept->bytes).at, hp_counted_site_title(site).at,
-                 hp_counts_text(&d->profile->counts, site->kept->saved_as).at);
-}
-
-void hp_write_payloads(const struct hp_view *view, const struct hp_diagnosis *d) {
-    size_t count = 0;
-    HP_EACH (site, d->sites)
-        count += is_payload(view, site);
-    if (!count)
-        return;
-    hp_blank_line(view);
-    struct hp_table table = hp_table_new(view, "rrrln");
-    hp_cells(&table, "bytes", "calls", "each", "payload", "your code", NULL);
-    count = hp_rows_shown(view, count, PAYLOAD_ROWS);
-    for (const struct hp_counted_site *site = d->sites.at; count; site++) {
-        if (!is_payload(view, site))
-            continue;
-        hp_cells(&table, hp_bytes(site->sum.bytes).at, hp_count(site->sum.calls).at,
-                 hp_bytes(site->sum.bytes / site->sum.calls).at, site->operation,
-                 hp_counted_site_title(site).at, NULL);
-        count--;
-    }
-    hp_table_end(&table);
-    write_kept(view, d);
 }

@@ -1,7 +1,8 @@
-// What `record --sample` knows beyond stacks: requests, and the lines that move payloads.
+// What `record` knows beyond stacks: requests, and the lines that move payloads.
 "use strict";
 
 const REQUESTS_SHOWN = 8;
+const OWN_COLUMNS = 3;
 
 /** @type {["queries" | "copies" | "bytes", string][]} */
 const TALLIES = [
@@ -15,6 +16,16 @@ function tallyAmount(tally, value) {
   if (value === null) return UNKNOWN;
   if (tally === "bytes") return amount(Math.round(value), "bytes");
   return value < 10 && !Number.isInteger(value) ? value.toFixed(1) : count(value);
+}
+
+/** @param {Bounded | undefined} row @param {string} field @param {string} figure */
+function marked(row, field, figure) {
+  return row?.at_least.includes(field) && figure !== UNKNOWN ? `≥${figure}` : figure;
+}
+
+/** @param {Bounded} row */
+function isBounded(row) {
+  return row.at_least.length > 0;
 }
 
 /** @param {Maybe} seconds */
@@ -61,16 +72,17 @@ function requestCell(request) {
     .filter(({ share }) => share >= 0.1)
     .map(({ name, share }) => `${name} ${Math.round(share * 100)}%`);
   const site = request.sites.find(({ operation }) => operation === "query");
+  const each = site && request.count ? site.calls / request.count : 0;
   const queries =
     site &&
-    request.count &&
-    site.calls >= 2 * request.count &&
-    `${tallyAmount("queries", site.calls / request.count)} queries from ${siteTitle(site)}`;
+    each >= 2 &&
+    `${marked(site, "calls", tallyAmount("queries", each))} queries from ${siteTitle(site)}`;
   return [el("div", "name", request.name), el("small", "note", phrase(DOT, ...parts, queries))];
 }
 
 /** @param {Profile} profile */
-function requestSection({ requests = [], start_up: startUp = 0 }) {
+function requestSection({ requests = [], operations = [], start_up: startUp = 0 }) {
+  const own = operations.filter(({ standard }) => !standard).slice(0, OWN_COLUMNS);
   const tallies = TALLIES.filter(([tally]) => requests.some((request) => request[tally]));
   const rows = requests.map((request) => {
     /** @param {Maybe} value */
@@ -79,26 +91,28 @@ function requestSection({ requests = [], start_up: startUp = 0 }) {
       requestCell(request),
       percent(request.share),
       duration(each(request.value)),
-      count(request.count),
-      ...tallies.map(([tally]) => tallyAmount(tally, each(request[tally]))),
+      marked(request, "count", count(request.count)),
+      ...tallies.map(([tally]) => marked(request, tally, tallyAmount(tally, each(request[tally])))),
+      ...own.map(({ name }) => {
+        const sum = request.operations.find((operation) => operation.name === name);
+        return marked(sum, "calls", tallyAmount("calls", each(sum?.calls ?? 0)));
+      }),
     ];
   });
-  const heads = ["Request", "Share", "Time each", "Count"];
+  const titles = [...tallies.map(([, title]) => title), ...own.map(({ name }) => name)];
+  const heads = ["Request", "Share", "Time each", "Count", ...titles.map((each) => `${each} each`)];
   const note = phrase(
     " ",
     requests.every((request) => request.count === null)
       ? "Shares are sampled; this input does not count its requests."
-      : "Shares are sampled; counts and times are exact.",
+      : requests.some((request) => [request, ...request.operations].some(isBounded))
+        ? "Shares are sampled; a count with ≥ may be too low."
+        : "Shares are sampled; counts and times are exact.",
     "`--request NAME` narrows the report to one.",
     startUp > 0 && `Start-up took ${duration(startUp)} and is left out.`,
   );
   return (
-    rows.length > 0 &&
-    section(
-      "Requests",
-      figureTable([...heads, ...tallies.map(([, title]) => `${title} each`)], rows),
-      el("p", "note", prose(note)),
-    )
+    rows.length > 0 && section("Requests", figureTable(heads, rows), el("p", "note", prose(note)))
   );
 }
 
@@ -109,15 +123,23 @@ function payloadSection(sites = []) {
       ? [
           [
             [el("div", "name", siteTitle(site)), el("small", "note", site.operation)],
-            amount(site.bytes, "bytes"),
-            count(site.calls),
-            tallyAmount("bytes", site.bytes / site.calls),
+            marked(site, "bytes", amount(site.bytes, "bytes")),
+            marked(site, "calls", count(site.calls)),
+            marked(site, "bytes", tallyAmount("bytes", site.bytes / site.calls)),
           ],
         ]
       : [],
   );
   const heads = ["Your code", "Bytes", "Calls", "Each"];
   return rows.length > 0 && section("Payloads", figureTable(heads, rows));
+}
+
+/** Those of the user's own hooks. @param {Profile} profile */
+function operationSection({ operations = [] }) {
+  const rows = operations
+    .filter(({ standard }) => !standard)
+    .map((sum) => [el("div", "name", sum.name), marked(sum, "calls", count(sum.calls))]);
+  return rows.length > 0 && section("Operations", figureTable(["Operation", "Calls"], rows));
 }
 
 /** @param {RequestChange[]} changes */

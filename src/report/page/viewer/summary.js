@@ -103,6 +103,7 @@ function profileView(page, report, graph) {
     explorer.functionSection(),
     combinedSection(page, report, raw),
     raw.evidence === "stacks" && payloadSection(report.sites),
+    !subject && operationSection(profile),
     ownersSection(profile),
   ];
 }

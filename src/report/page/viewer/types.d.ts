@@ -214,7 +214,17 @@ interface Category extends Part {
   advice: Advice[];
 }
 
-interface CountedSite {
+interface Bounded {
+  at_least: string[];
+}
+
+interface Operation extends Bounded {
+  name: string;
+  standard: boolean;
+  calls: number;
+}
+
+interface CountedSite extends Bounded {
   operation: string;
   name: string;
   file: string;
@@ -224,12 +234,13 @@ interface CountedSite {
 }
 
 /** The DOM has a Request already. */
-interface Request_ extends Record<"queries" | "copies" | "bytes", Maybe> {
+interface Request_ extends Bounded, Record<"queries" | "copies" | "bytes", Maybe> {
   name: string;
   count: Maybe;
   value: number;
   share: number;
   categories: { name: string; share: number }[];
+  operations: Operation[];
   sites: CountedSite[];
 }
 
@@ -244,6 +255,7 @@ type BeforeAndAfter = Record<"before" | "after", Maybe>;
 
 interface Profile {
   requests?: Request_[];
+  operations?: Operation[];
   start_up?: number;
   verdict: string;
   findings: Finding[];
