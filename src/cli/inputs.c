@@ -22,27 +22,9 @@ bool cli_load(const struct cli_args *args, const char *const *paths, size_t coun
     return ok;
 }
 
-/* Gives each profile the stacks of --lines. */
-static bool load_lines(const struct cli_args *args, struct cli_inputs *inputs,
-                       struct hp_error *err) {
-    struct cli_args by_content = *args;
-    by_content.load.format = NULL;
-    if (!cli_load(&by_content, args->lines.at, args->lines.len, &inputs->lines, err))
-        return false;
-    struct hp_profile *twin = inputs->lines.profiles.at[0];
-    if (!hp_evidence(twin)->has_stacks)
-        return hp_fail_usage(err, "--lines takes sampled stacks, and %s has none",
-                             args->lines.at[0]);
-    hp_profile_finish(twin);
-    HP_EACH (p, inputs->loaded.profiles)
-        (*p)->sampled_twin = twin;
-    return true;
-}
-
 bool cli_analyze_loaded(const struct cli_args *args, struct cli_inputs *inputs,
                         struct hp_error *err) {
-    if (!hp_prepare(&inputs->loaded, &args->filter, err) ||
-        (args->lines.len && !load_lines(args, inputs, err)))
+    if (!hp_prepare(&inputs->loaded, &args->filter, err))
         return false;
     inputs->analysis = hp_results(&inputs->loaded, &args->analysis);
     inputs->analysis->filter = &args->filter;
@@ -59,5 +41,4 @@ void cli_inputs_clear(struct cli_inputs *inputs) {
     hp_analysis_free(inputs->analysis);
     inputs->analysis = NULL;
     hp_loaded_clear(&inputs->loaded);
-    hp_loaded_clear(&inputs->lines);
 }

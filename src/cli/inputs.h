@@ -6,7 +6,7 @@
 
 /* Zeroed is empty. It must not move once analysed. */
 struct cli_inputs {
-    struct hp_loaded loaded, lines;
+    struct hp_loaded loaded;
     struct hp_analysis *analysis;
 };
 

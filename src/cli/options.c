@@ -120,8 +120,6 @@ static const struct cli_option options[] = {
      "A path or package that counts as your own code"},
     {"source-root", 0, CLI_LIST, "[RECORDED=]DIR", ANALYZING, AT(analysis.source_roots),
      "Where the recorded source files are on this machine"},
-    {"lines", 0, CLI_LIST, "FILE", ANALYZING, AT(lines),
-     "Sampled stacks of the same run, which tell on which of several lines a call is made"},
     {"no-source", 0, CLI_FLAG, NULL, ANALYZING, AT(no_source), "Do not read source files"},
     {"comm", 0, CLI_LIST, "NAME", ANALYZING, AT(filter.commands),
      "Keep only this command, process or thread"},

@@ -30,7 +30,7 @@ struct cli_args {
     long format, sort, loader, limit, jobs, color;
     const char *output, *input_format, *config;
     bool json, skip_bad, no_config, no_source, help, version;
-    hp_names lines, rule_files, raised_limits;
+    hp_names rule_files, raised_limits;
     struct hp_filter filter;
     struct hp_analysis_options analysis;
 

@@ -78,7 +78,7 @@ class Run(Recording):
         if not self._written or self._written[0] != self._blocks:
             files = Files()
             name = self._name or (name_of(self._host) if self._blocks else "run")
-            files.add_stats(self._stats.as_pstats(), name, self._lines)
+            files.add_stats(self._stats.as_pstats(), name)
             self._written = self._blocks, files
         return self._written[1]
 

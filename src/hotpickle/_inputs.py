@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any, Protocol, Union, runtime_checkable
 
 from ._cells import cells_among
-from ._live.lines import Milliseconds, as_folded
 
 Key = tuple[Any, ...]
 AnyPath = Union[str, "os.PathLike[str]"]
@@ -84,17 +83,12 @@ class Files:
         self.paths.append(str(path))
         return path
 
-    def add_stats(
-        self, stats: dict[Key, Any], name: str = "cProfile", lines: Milliseconds | None = None
-    ) -> None:
+    def add_stats(self, stats: dict[Key, Any], name: str = "cProfile") -> None:
         """Cells are written out beside the profile, under the names that it is given for them."""
         cells = cells_among({key[0] for key in stats})
 
-        def rename(file: str) -> str:
-            return cells[file].name if file in cells else file
-
         def renamed(key: Key) -> Key:
-            return (rename(key[0]), *key[1:])
+            return (cells[key[0]].name, *key[1:]) if key[0] in cells else key
 
         if cells:
             sources = self._scratch()
@@ -105,10 +99,6 @@ class Files:
                 renamed(key): (*row[:4], {renamed(caller): row[4][caller] for caller in row[4]})
                 for key, row in stats.items()
             }
-        if folded := as_folded(lines or {}, rename):
-            path = self._scratch() / "lines"
-            path.write_text(folded, "utf-8", "replace")
-            self.flags.append(f"--lines={path}")
         self.new(name).write_bytes(marshal.dumps(stats))
 
     def without_scratch(self, text: str) -> str:

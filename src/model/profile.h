@@ -136,9 +136,6 @@ struct hp_profile {
     uint32_t input_count;
     hp_string_id first_input; /* its path, or 0 */
 
-    /* Borrowed: stacks of the same run, which know the lines of its calls; or NULL. */
-    const struct hp_profile *sampled_twin;
-
     struct hp_interner strings;
     HP_VEC(struct hp_function) functions; /* finished: in order of name, file and line */
     HP_VEC(struct hp_frame) frames;

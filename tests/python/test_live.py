@@ -1,19 +1,11 @@
 """`hotpickle.profile()` names the user's line on each Python. The programs are in live_cases.py."""
 
-import cProfile
 import json
 import subprocess
 from pathlib import Path
 
 import pytest
-from command import named, profile, run, warning_ids
-
-PARSER = """\
-import json
-def parse(blob):
-    json.loads("{}")
-    return json.loads(blob)
-"""
+from command import named, warning_ids
 
 
 @pytest.fixture(scope="module")
@@ -73,25 +65,3 @@ def test_a_block_without_calls_has_its_time_and_a_second_block_adds_to_the_first
     assert calls(reports["no_calls"]) == {"no_calls": 1}
     assert reports["no_calls"]["profiles"][0]["total"] > 0.004
     assert calls(reports["twice"])["encode"] == 2
-
-
-@pytest.mark.parametrize(
-    ("stacks", "line", "others"),
-    [
-        ("parse (app.py:4);loads (json/__init__.py:300) 95\nparse (app.py:3) 500", 4, 0),
-        ("parse (app.py:4) 60\nparse (app.py:3) 40", 4, 1),
-        ("parse (app.py:4) 2", 4, 1),
-        ("parse (other.py:4) 100", 3, 1),
-    ],
-    ids=["callee seen", "both heavy", "too few samples", "another file"],
-)
-def test_the_command_takes_lines_from_sampled_stacks(tmp_path, stacks, line, others):
-    (tmp_path / "app.py").write_text(PARSER)
-    (tmp_path / "lines").write_text(stacks + "\n")
-    scope, profiler = {}, cProfile.Profile()
-    exec(compile(PARSER, str(tmp_path / "app.py"), "exec"), scope)
-    profiler.runcall(scope["parse"], json.dumps(list(range(50_000))))
-    profiler.dump_stats(path := tmp_path / "app.prof")
-    found = profile(path, "--lines", tmp_path / "lines")["categories"][0]["origins"][0]["site"]
-    assert (found["line"], found["others"]) == (line, others)
-    assert "sampled stacks" in run(path, "--lines", path, status=2).stderr

@@ -3,7 +3,6 @@
 
 #include "analyze/source/files.h"
 #include "analyze/source/modules.h"
-#include "analyze/source/sampled.h"
 #include "model/path.h"
 #include "python/call.h"
 
@@ -89,9 +88,6 @@ static void describe_caller(const struct call *call, struct hp_arguments *a) {
                  p->measure.method != HP_TRACED || !p->functions.at[call->caller].key.line);
     hp_pass_list(a, "neighbours");
     add_neighbours(a, call);
-    hp_end_list(a);
-    hp_pass_list(a, "seen");
-    hp_pass_sampled_lines(a, p, call->caller, call->callee);
     hp_end_list(a);
 }
 

@@ -16,7 +16,6 @@ import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from .lines import Milliseconds, Sampler
 from .stats import Stats, key_of
 from .tracer import Tracer, new_tracer
 
@@ -35,7 +34,6 @@ class Recording:
 
     def __init__(self) -> None:
         self._stats = Stats()
-        self._lines: Milliseconds = {}
         self._counted_before: dict[Tracer, list[Any]] = {}
         self._blocks = self._depth = 0
 
@@ -135,17 +133,11 @@ def _make_work_item(original: Callable[..., None]) -> Callable[..., None]:
     return make
 
 
-def _sampled_threads() -> list[tuple[int, Milliseconds]]:
-    """Runs without the lock, which is held by whoever waits for the sampler to stop."""
-    return [(tracer.thread, each._lines) for each in [*_open] for tracer in [*each._counted_before]]
-
-
 class _Hooks:
     """What is in place while any recording is open."""
 
     def __init__(self) -> None:
         self.replaced: list[tuple[object, str, object]] = []
-        self.sampler: Sampler | None = None
 
     def install(self) -> None:
         pools = sys.modules.get("concurrent.futures.thread")
@@ -156,32 +148,13 @@ class _Hooks:
             if owner and (original := getattr(owner, name, None)):
                 self.replaced.append((owner, name, original))
                 setattr(owner, name, wrap(original))
-        self.sampler = Sampler(_sampled_threads)
 
     def remove(self) -> None:
-        self.stop_sampler()
         while self.replaced:
             setattr(*self.replaced.pop())
-
-    def stop_sampler(self) -> None:
-        if self.sampler:
-            self.sampler.stop()
-        self.sampler = None
-
-    def before_fork(self) -> None:
-        """From 3.12, forking with a second thread gives a warning."""
-        _lock.acquire()
-        self.stop_sampler()
-
-    def after_fork_in_parent(self) -> None:
-        if _open:  # 3.13 counts the threads only after this
-            self.sampler = Sampler(_sampled_threads, late=True)
-        _lock.release()
 
 
 _hooks = _Hooks()
 os.register_at_fork(
-    before=_hooks.before_fork,
-    after_in_parent=_hooks.after_fork_in_parent,
-    after_in_child=_lock.release,
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
 )

@@ -42,8 +42,6 @@ STUDIED = (
     "pickle.loads orjson.loads"
 )
 MAX_STUDIED_BYTES = 150_000
-ENOUGH_SAMPLES = 20  # to rule a line out
-LEAST_FRACTION = 0.2  # of the heaviest line's samples, for another line to count
 
 # The parser would otherwise print its opinions of the user's escape sequences.
 _warnings.filters.insert(0, ("ignore", None, SyntaxWarning, None, 0))
@@ -262,19 +260,6 @@ def has_moved(source: Source, neighbours: "list[tuple[str, int]]", sampled: bool
     )
 
 
-def weigh(calls: "list[int]", seen: "list[tuple[int, int, int]]", body: range) -> "list[int]":
-    """The lines that may make the call, heaviest first. A sampler does not see a builtin, so
-    then it can only choose among the lines that the source gave."""
-    samples: dict[int, int] = {}
-    direct = [(line, in_callee) for line, _, in_callee in seen if in_callee and line in body]
-    for line, count in direct or [(line, count) for line, count, _ in seen if line in calls]:
-        samples[line] = samples.get(line, 0) + count
-    ranked = sorted(samples, key=lambda line: -samples[line])
-    if sum(samples.values()) < ENOUGH_SAMPLES:
-        return list(dict.fromkeys(ranked + calls))
-    return [line for line in ranked if samples[line] >= samples[ranked[0]] * LEAST_FRACTION]
-
-
 def facts_at(source: Source, definition: int, line: int, callee: Callee) -> "tuple[str, str]":
     """Words about the call on that line, and its first argument."""
     lines, tree = source.body(definition)
@@ -298,7 +283,6 @@ def find(
     executing: int,
     sampled: bool,
     neighbours: "list[tuple[str, int]]",
-    seen: "list[tuple[int, int, int]]",
     **about_callee: "Any",
 ) -> None:
     """Adds a `site`, unless the file lacks the function: the line, how many lines could be the
@@ -306,8 +290,7 @@ def find(
     facts_at. With no such line, it is the definition's.
 
     The caller is `name`, defined at line `first` and seen at line `executing`; 0 is unknown.
-    `neighbours` are other functions of the file, each with its line. `seen` has lines that a
-    sampler saw in the same run, each with its samples and those of them that were in the callee.
+    `neighbours` are other functions of the file, each with its line.
     """
     source, callee = Source(data), Callee(**about_callee)
     recorded = executing or first
@@ -329,8 +312,6 @@ def find(
     if callee.homes and not calls:
         found = (callee.lines_in(source, at) for at in definitions[:MAX_NAMESAKES])
         calls = next(filter(None, found), [])
-        if seen and not changed:
-            calls = weigh(calls, seen, source.body(definitions[0])[0])
     if nameless:
         calls = [min((at for at in calls if 0 <= at - recorded < 10), default=recorded)]
     line = calls[0] if calls else definitions[0] or 1
