@@ -1,8 +1,9 @@
-"""What recording costs a program, and how far it moves the shares that the program measures itself.
+"""How far each profiler moves the shares that a program measures itself.
 
 Time is the program's own for its loop, so no tool's start-up or report is in it. Each round runs
 every tool once, and a figure is the median over rounds of the ratio to that round's plain run. The
 error is the largest gap, in points, between a category's share and the unrecorded program's clock.
+Whole runs differ by several per cent, so see bench_cost.py for costs as small as the sampler's.
 """
 
 from __future__ import annotations
@@ -19,29 +20,6 @@ from harness import ROOT, Row, Unavailable, once
 PROGRAM = ROOT / "tests" / "data" / "phases.py"
 ROUNDS, RUNS = 600, 7
 
-# A machine's speed drifts by more than 3% between runs, so this turns the sampler off and on within
-# one. It prints the CPU time of the program's thread in each state, and then the sampling thread's
-# as a fraction of the time that it was on. Neither changes much when the machine is busy.
-IN_TURNS = """
-import gc, sys, time, hotpickle_native as sampler
-sys.path.insert(0, sys.argv[1])
-import phases
-work = [phases.copying, phases.multiplying, phases.unpickling, phases.decoding]
-def block():
-    gc.collect()
-    clocks = time.thread_time, time.process_time, time.perf_counter
-    began = [clock() for clock in clocks]
-    for phase in work * 15: phase()
-    own, whole, wall = (clock() - start for clock, start in zip(clocks, began))
-    return own, (whole - own) / wall
-for turn in range(int(sys.argv[2])):
-    on = block() if turn % 2 else None
-    sampler.pause(), gc.callbacks.pop()
-    off = block()
-    sampler.resume(), gc.callbacks.append(sampler.on_collection)
-    print("turn", off[0], *(on or block()))
-"""
-
 
 def commands(binary: Path, out: Path, program: list[object]) -> dict[str, list[object]]:
     python = sys.executable
@@ -51,7 +29,7 @@ def commands(binary: Path, out: Path, program: list[object]) -> dict[str, list[o
         "py-spy": [*spy, "--", python, *program],
         "py-spy --native": [*spy, "--native", "--", python, *program],
         "pyinstrument": [python, "-m", "pyinstrument", "-r", "speedscope", "-o", out, *program],
-        "record (cProfile)": [binary, "record", "-o", out, "--", python, *program],
+        "record --trace": [binary, "record", "--trace", "-o", out, "--", python, *program],
     }
 
 
@@ -89,17 +67,6 @@ def row_for(name: str, plain: list[dict], runs: list[dict]) -> Row:
     return Row(name, seconds, "unrecorded", alone, note=note)
 
 
-def sampler_in_turns(binary: Path, out: Path, turns: int) -> Row:
-    program = [sys.executable, "-B", "-c", IN_TURNS, PROGRAM.parent, turns]
-    lines = once([binary, "record", "--sample", "-o", out, "--", *program]).output.splitlines()
-    rows = [[*map(float, line.split()[1:])] for line in lines if line.startswith(b"turn ")]
-    slower = statistics.median(on / off for off, on, _ in rows) - 1
-    beside = statistics.mean(share for _, _, share in rows)
-    off = sum(row[0] for row in rows)
-    note = f"{slower:+.1%} CPU in the program's thread, and {beside:.1%} of a CPU in the sampler's"
-    return Row("sampler on and off", off * (1 + slower + beside), "off", off, 0.97, note=note)
-
-
 def run(binary: Path, scratch: Path, scale: float) -> list[Row]:
     if not shutil.which("py-spy") or not importlib.util.find_spec("pyinstrument"):
         raise Unavailable("pip install py-spy pyinstrument")
@@ -112,5 +79,4 @@ def run(binary: Path, scratch: Path, scale: float) -> list[Row]:
             out = scratch / f"{number}-{index}"
             figures = own_figures(commands(binary, out, program)[name])
             recorded.setdefault(name, []).append({**figures, "seen": shares_in(binary, out)})
-    rows = [row_for(name, plain, runs) for name, runs in recorded.items()]
-    return [*rows, sampler_in_turns(binary, scratch / "turns", max(int(200 * scale), 10))]
+    return [row_for(name, plain, runs) for name, runs in recorded.items()]

@@ -10,6 +10,7 @@ import re
 import sys
 import tempfile
 from pathlib import Path
+from unittest import SkipTest
 
 from harness import ROOT, Row, Unavailable
 
@@ -45,7 +46,7 @@ def cells(row: Row) -> tuple[str, ...]:
         row.peer,
         duration(row.peer_seconds),
         size(row.peer_peak_bytes),
-        "" if row.ratio is None else f"{row.ratio:.1f}x",
+        "" if row.ratio is None else f"{row.ratio:.{2 if row.ratio < 1 else 1}f}x",
         "" if row.target is None else f"{row.target:g}x {'MISSED' if row.missed else 'met'}",
         row.note,
     )
@@ -73,6 +74,7 @@ def main() -> None:
     if unknown := set(options.topics) - set(topics):
         parser.error(f"no benchmark {', '.join(sorted(unknown))}; there are: {', '.join(topics)}")
 
+    sys.path.append(str(ROOT / "tests"))  # for interpreters.py
     print(f"{hardware()}; scale {options.scale:g}")
     for topic in options.topics or topics:
         print(f"\n{topic}", flush=True)
@@ -80,7 +82,7 @@ def main() -> None:
             try:
                 benchmark = importlib.import_module(f"bench_{topic}")
                 print_table(benchmark.run(options.binary.resolve(), Path(scratch), options.scale))
-            except Unavailable as reason:
+            except (Unavailable, SkipTest) as reason:
                 print(f"  skipped: {reason}")
         sys.stdout.flush()
 
