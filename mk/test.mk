@@ -8,7 +8,7 @@ THREADED_TESTS = $(patsubst %.c,$(BUILD)/%,\
 PYTEST = $(IN_VENV) python3 -m pytest $(ARGS)
 
 .PHONY: test consumers test-programs test-unit test-threads test-cli test-python test-install \
-    test-platforms test-sanitized
+    test-platforms test-sanitized test-sanitized-recorder
 test:
 	$(Q)$(call need,build venv test)
 	$(Q)$(MAKE) $(PARALLEL) consumers $(VENV)/test.installed test-programs
@@ -40,16 +40,20 @@ test-cli test-python: test-%: all
 
 # Left out: tests that spend their time in a browser, a compiler or a recorded program, or that
 # read only files; and `damage`, which the C tests repeat. Those that limit memory are skipped.
-UNSANITIZED = accuracy damage docs fix* layers library manual page* record* requests sample services \
-    wrong_numbers
+UNSANITIZED = accuracy damage docs fix* hooks* layers library manual page* real_suites record* \
+    requests sample* services* wrong_numbers
 test-sanitized: all
 	$(Q)HOTPICKLE_SANITIZED=1 HOTPICKLE_REQUIRE_TOOLS= $(PYTEST) --numprocesses auto tests/cli \
 	    $(patsubst %,--ignore-glob='*/test_%.py',$(UNSANITIZED))
 
+RECORDER_TESTS = $(wildcard $(patsubst %,tests/cli/test_%*.py,sample record_awkward services hooks))
+test-sanitized-recorder: all
+	$(Q)HOTPICKLE_SANITIZED=1 $(PYTEST) --numprocesses auto --dist loadfile $(RECORDER_TESTS)
+
 test-platforms: $(VENV)/test.installed
 	$(Q)$(call need,build platforms)
-	$(Q)$(MAKE) wheel PLATFORM=linux-aarch64 && $(MAKE) wheel PLATFORM=macos-arm64
-	$(Q)$(PYTEST) tests/install/test_platforms.py
+	$(Q)$(MAKE) wheels
+	$(Q)$(PYTEST) tests/install/test_platforms.py tests/install/test_wheel.py::test_each_python_with_uv
 
 test-install: $(VENV)/test.installed
 	$(Q)$(call need,build platforms)

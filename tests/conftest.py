@@ -45,8 +45,9 @@ def pytest_make_collect_report():
 
 
 def fail_needless_skip(report):
-    """Only perf cannot be had by installing it: the kernel may forbid it."""
+    """The kernel may forbid perf. What a sanitizer rules out is tested in the ordinary build."""
+    excuse = r"\bperf\b|sanitizer" if os.environ.get("HOTPICKLE_SANITIZED") else r"\bperf\b"
     if os.environ.get("HOTPICKLE_REQUIRE_TOOLS") and report.skipped:
         reason = str(report.longrepr[-1] if isinstance(report.longrepr, tuple) else report.longrepr)
-        if not hasattr(report, "wasxfail") and not re.search(r"\bperf\b", reason):
+        if not hasattr(report, "wasxfail") and not re.search(excuse, reason):
             report.outcome, report.longrepr = "failed", f"nothing may be skipped in CI: {reason}"

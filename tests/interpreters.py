@@ -1,7 +1,8 @@
-"""Every Python that hotpickle supports, and environments of them: interpreters.py VERSION
+"""Every Python that hotpickle supports, and environments of them.
 
 A version comes from pyenv, or else from conda-forge. What has to be made is made on first use, and
-kept in build/pythons or in the folder that HOTPICKLE_TEST_PYTHONS names.
+kept in build/pythons or in the folder that HOTPICKLE_TEST_PYTHONS names. As a script, this
+prints the path of the newest.
 """
 
 import fcntl
@@ -40,14 +41,14 @@ def made_once(name, make):
     return folder
 
 
-def from_conda(version, prefix):
+def from_conda(version, prefix, *packages):
     """A new installation, with pip."""
     conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
     if not conda:
         raise SkipTest(f"Python {version} needs micromamba, mamba or conda")
     channel = ["--override-channels", "-c", "conda-forge"]
     try:
-        call(conda, "create", "-y", "-p", prefix, *channel, f"python={version}", "pip")
+        call(conda, "create", "-y", "-p", prefix, *channel, f"python={version}", "pip", *packages)
     except RuntimeError as failure:
         raise SkipTest(f"conda-forge gave no Python {version}: {failure}") from None
     return prefix
@@ -91,6 +92,6 @@ def all_pythons():
 
 if __name__ == "__main__":
     try:
-        print(python_of(sys.argv[1]))
+        print(python_of(NEWEST))
     except SkipTest as reason:
         sys.exit(str(reason))

@@ -5,14 +5,18 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from command import run, run_json
-from interpreters import all_pythons
+from command import SANITIZED, run, run_json
+from interpreters import NEWEST, RUNNING, VERSIONS, all_pythons
 
 PYTHONS, MISSING = all_pythons()
 every_python = pytest.mark.parametrize(
     "python",
-    [pytest.param(python, id=version) for version, python in PYTHONS.items()]
-    + [pytest.param(None, id=v, marks=pytest.mark.skip(why)) for v, why in MISSING.items()],
+    [
+        pytest.param(
+            PYTHONS.get(v), id=v, marks=pytest.mark.skip(MISSING[v]) if v in MISSING else ()
+        )
+        for v in (dict.fromkeys([RUNNING, NEWEST]) if SANITIZED else VERSIONS)
+    ],
 )
 
 

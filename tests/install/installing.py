@@ -21,11 +21,15 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in 
 ENVIRONMENT["CFLAGS"] = "-O0"  # these builds test linking, not the optimiser
 
 USE_THE_PACKAGE = """
-import hotpickle, importlib.metadata, pathlib, sys
+import copy, hotpickle, importlib.metadata, pathlib, sys
 assert hotpickle.executable() == str(pathlib.Path(sys.prefix, "bin", "hotpickle").resolve())
 assert pathlib.Path(hotpickle.__file__).with_name("py.typed").exists()
 assert hotpickle.schema("diff")
 assert hotpickle.report(sys.argv[1]).categories[0].name == "deepcopy"
+with hotpickle.profile() as run:
+    for n in range(20000):
+        copy.deepcopy([[n]] * 9)
+assert run.report().categories[0].name == "deepcopy"
 version = importlib.metadata.version("hotpickle")
 print(f"hotpickle {version} (Python {sys.version_info.major}.{sys.version_info.minor})")
 """

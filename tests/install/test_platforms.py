@@ -83,7 +83,7 @@ def test_the_macos_wheel_holds_signed_arm64_code():
     with zipfile.ZipFile(built_wheel("macosx_11_0_arm64")) as wheel:
         names = [name for name in wheel.namelist() if name.endswith((".so", "scripts/hotpickle"))]
         files = list(map(wheel.read, names))
-    files.append((ROOT / BUILD / "macos-arm64/src/record/hotpickle_native.so").read_bytes())
+    files += [path.read_bytes() for path in (ROOT / BUILD).glob("macos-arm64/src/*/*.so")]
     assert len(files) == 3
     for file in files:
         magic, processor, _, _, count = struct.unpack_from("<5I", file)

@@ -66,8 +66,8 @@ def test_an_editable_install_with_the_systems_python(checkout, tmp_path):
 
 
 def test_make_embeds_each_kind_of_libpython_and_installs(checkout, tmp_path):
-    newest = from_conda(NEWEST, tmp_path / "conda") / "bin" / "python"
-    for python, version in (python_of(OLDEST), OLDEST), (newest, NEWEST):
+    condas = from_conda("3.14", tmp_path / "conda", "libpython=3.14") / "bin" / "python"
+    for python, version in (python_of(OLDEST), OLDEST), (condas, "3.14"):
         sh("make", "-j2", f"PYTHON={python}", cwd=checkout)
         check_command(checkout / "build" / "hotpickle")
         assert f"(Python {version})" in sh(checkout / "build" / "hotpickle", "--version")
