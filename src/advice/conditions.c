@@ -39,11 +39,7 @@ static bool is_seen_natively(const struct question *q) {
 }
 
 const struct hp_function_cost *hp_main_call(const struct hp_subject *subject) {
-    const struct hp_category *c = subject->category;
-    const struct hp_function_cost *row = hp_named(&c->blame, HP_PROVEN);
-    if (!row || !hp_is_editable(subject->diagnosis, row->function))
-        row = hp_named(&c->origins, HP_PROVEN);
-    return row && row->site ? row : NULL;
+    return hp_main_call_of(subject->diagnosis, subject->category);
 }
 
 static bool has_facts(const struct hp_function_cost *call, const char *wanted) {

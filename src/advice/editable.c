@@ -2,12 +2,6 @@
 
 #include "model/path.h"
 
-bool hp_is_editable(const struct hp_diagnosis *d, hp_function_id f) {
-    return d->context.yours[f] ||
-           (d->context.packages_stand_in && hp_kind_of(d->profile, f) == HP_PYTHON &&
-            hp_path_place(hp_file_of(d->profile, f)).owner == HP_OWNER_USER);
-}
-
 /* "json" for json/decoder.py; empty for the user's code and for builtins. */
 static struct hp_str library_of(const struct hp_diagnosis *d, hp_function_id f) {
     if (hp_kind_of(d->profile, f) != HP_PYTHON || hp_is_editable(d, f))

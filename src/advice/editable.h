@@ -4,9 +4,6 @@
 
 #include "advice/rule.h"
 
-/* The user's code; where the profile does not tell whose code is whose, all that may be. */
-bool hp_is_editable(const struct hp_diagnosis *d, hp_function_id f);
-
 /* Whether the user's code calls the library of these functions for at least half of `cost`, by way
  * of nothing but that library and the functions that fit `through`. True where the profile shows no
  * callers in Python. */

@@ -4,6 +4,7 @@
 #include "analyze/counts.h"
 #include "base/parallel.h"
 #include "base/sort.h"
+#include "model/path.h"
 #include "rules/classify.h"
 
 bool hp_has_native_code(const struct hp_diagnosis *d) {
@@ -224,4 +225,18 @@ void hp_diagnosis_free(struct hp_diagnosis *d) {
     free(d->modules.at);
     hp_context_free(&d->context);
     hp_matcher_free(d->matcher);
+}
+
+bool hp_is_editable(const struct hp_diagnosis *d, hp_function_id f) {
+    return d->context.yours[f] ||
+           (d->context.packages_stand_in && hp_kind_of(d->profile, f) == HP_PYTHON &&
+            hp_path_place(hp_file_of(d->profile, f)).owner == HP_OWNER_USER);
+}
+
+const struct hp_function_cost *hp_main_call_of(const struct hp_diagnosis *d,
+                                               const struct hp_category *c) {
+    const struct hp_function_cost *row = hp_named(&c->blame, HP_PROVEN);
+    if (!row || !hp_is_editable(d, row->function))
+        row = hp_named(&c->origins, HP_PROVEN);
+    return row && row->site ? row : NULL;
 }

@@ -68,6 +68,13 @@ const struct hp_category *hp_leading_category(const struct hp_diagnosis *d);
 /* The category of waiting; NULL when nothing waits. */
 const struct hp_category *hp_idle_category(const struct hp_diagnosis *d);
 
+/* The user's code; where the profile does not tell whose code is whose, all that may be. */
+bool hp_is_editable(const struct hp_diagnosis *d, hp_function_id f);
+
+/* The call that advice speaks of; NULL without its source. */
+const struct hp_function_cost *hp_main_call_of(const struct hp_diagnosis *d,
+                                               const struct hp_category *c);
+
 /* Examines what a user names (see hp_select) as if it were a category, but without advice. It has
  * no members if nothing matches. Release it with hp_category_free. */
 struct hp_category hp_investigate(const struct hp_diagnosis *d,

@@ -109,6 +109,8 @@ static const struct cli_option options[] = {
 
     {"format", 0, CLI_CHOICE, HP_FORMAT_NAMES, SHOWING, AT(format), "How to write the result"},
     {"json", 0, CLI_FLAG, NULL, SHOWING, AT(json), "The same as --format json"},
+    {"stacks", 0, CLI_FLAG, NULL, ON(REPORT) | ON(RECORD), AT(stacks),
+     "In JSON, also list every stack that was recorded"},
     {"output", 'o', CLI_TEXT, "FILE", WRITING & ~ON(RECORD), AT(output),
      "Write the result here instead of to standard output"},
     {"output", 'o', CLI_TEXT, "DIR", ON(RECORD), AT(output), "Save the recording here"},

@@ -29,7 +29,7 @@ struct cli_args {
     /* Choices are indexes into the option's list; numbers are -1 when not given. */
     long format, sort, loader, limit, jobs, color;
     const char *output, *input_format, *config;
-    bool json, skip_bad, no_config, no_source, help, version;
+    bool json, stacks, skip_bad, no_config, no_source, help, version;
     hp_names rule_files, raised_limits;
     struct hp_filter filter;
     struct hp_analysis_options analysis;

@@ -210,6 +210,7 @@ bool cli_output_open(struct cli_output *out, const struct cli_args *args, struct
     out->view.format = (enum hp_format)args->format;
     out->view.sort = args->sort < 0 ? HP_BY_SELF : (enum hp_sort)args->sort;
     out->view.limit = args->limit;
+    out->view.stacks = args->stacks;
     out->view.columns = terminal_columns(out->view.out);
     out->view.color = args->format == HP_TEXT && wants_color(args->color, out->view.out);
     return true;

@@ -26,7 +26,10 @@ static bool write_script(const char *folder, const char *from, struct hp_str nam
 }
 
 static bool write_scripts(const char *folder, struct hp_error *err) {
-    bool ok = write_script(folder, "python/scripts/", hp_str("records.py"), err);
+    bool ok = true;
+    for (struct hp_str names = hp_str("records.py syntax.py known.py project.py flow.py");
+         ok && names.len;)
+        ok = write_script(folder, "python/scripts/", hp_str_word(&names), err);
     for (struct hp_str names = hp_asset("fix/scripts/"); ok && names.len;)
         ok = write_script(folder, "fix/scripts/", hp_str_field(&names, '\n'), err);
     return ok;

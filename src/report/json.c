@@ -200,6 +200,8 @@ static void write_profile(struct hp_json *j, const struct hp_view *view,
     write_named_costs(j, "modules", view, p, &d->modules);
     hp_json_requests(j, view, d);
     write_functions(j, view, d);
+    if (view->stacks && p->measure.evidence == HP_STACKS)
+        hp_json_stacks(j, d);
     hp_json_object_end(j);
 }
 

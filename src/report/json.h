@@ -18,6 +18,9 @@ struct hp_json hp_json_begin(const struct hp_view *view);
 void hp_json_end(struct hp_json *j);
 
 /* Pieces, written as members of the open object. */
+/* `frames` and `stacks`, of a profile that has whole stacks. */
+void hp_json_stacks(struct hp_json *j, const struct hp_diagnosis *d);
+
 void hp_json_warnings(struct hp_json *j, const hp_warnings *warnings);
 void hp_json_identity(struct hp_json *j, const struct hp_profile *p, hp_function_id f);
 void hp_json_cost(struct hp_json *j, const struct hp_profile *p, struct hp_cost cost);

@@ -18,6 +18,7 @@ struct hp_view {
     long limit; /* rows per list: 0 for all, negative for each list's own default */
     unsigned columns;
     bool color;
+    bool stacks; /* JSON lists every stack */
 };
 
 /* How many of `count` rows to show, in a list whose default is `usual`. */

@@ -18,9 +18,10 @@ def judge(folder, wanted, script, *others):
     from hotpickle_project import Project
     from hotpickle_rewrite import patched
     from hotpickle_runs import Run, Runner
+    from hotpickle_source import Source
     from hotpickle_trial import Trial
 
-    project = Project([script, *others])
+    project = Project([script, *others], [script, *others], Source)
     edits = [__import__(path.stem) for path in sorted(folder.glob("hotpickle_edit_*.py"))]
     nodes = [node for path in (script, *others) for node in project.source(path).nodes]
     sites = [Site(project, node, {0: 1}, collecting=0.5) for node in filter(is_candidate, nodes)]
@@ -40,7 +41,7 @@ if __name__ == "__main__":
     scripts = Path(sys.argv[1])
     if not scripts.exists():
         scripts.mkdir()
-        for path in SOURCE.glob("fix/scripts/*.py"):
+        for path in [*SOURCE.glob("python/scripts/*.py"), *SOURCE.glob("fix/scripts/*.py")]:
             shutil.copy(path, scripts / f"hotpickle_{path.name}")
     sys.path.insert(0, str(scripts))
     print(json.dumps(judge(scripts, sys.argv[2].split(","), *sys.argv[3:])))

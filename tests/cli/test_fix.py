@@ -70,6 +70,24 @@ def test_two_patches_are_applied_together_on_the_oldest_python():
     assert os.stat("job.py").st_mode & 0o777 == 0o751
 
 
+@pytest.mark.parametrize("folder", ["a;b", "copy (2)", "x (y.py:3);z 4"])
+def test_any_path_will_do(folder):
+    os.mkdir(folder)
+    write(EXAMPLES["drop-copy"], f"{folder}/job.py")
+    (patch,) = fix(program=[f"{folder}/job.py"])["patches"]
+    assert (patch["id"], patch["file"]) == ("drop-copy", f"{folder}/job.py")
+
+
+def test_fix_edits_only_what_a_report_calls_yours():
+    os.makedirs("vendor.egg/shop")
+    write("", "vendor.egg/shop/__init__.py")
+    write(EXAMPLES["drop-copy"], "vendor.egg/shop/rates.py")
+    write("import sys\nsys.path.append('vendor.egg')\nimport shop.rates\n")
+    assert not fix()["patches"]
+    (patch,) = fix("--app", "shop")["patches"]
+    assert patch["file"] == "vendor.egg/shop/rates.py"
+
+
 def test_a_healthy_program_runs_twice_and_gets_no_patch():
     write("def main():\n    return sum(n * n for n in range(1_000_000))\nmain()\n")
     found = fix()

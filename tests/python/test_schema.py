@@ -48,6 +48,14 @@ def test_the_report_of_every_recording(recording):
     assert validate("report", recording, *SOURCE)["profiles"]
 
 
+def test_stacks_are_listed_where_they_were_recorded():
+    traced, sampled = validate("report", "--stacks", *MATCHED)["profiles"]
+    assert "stacks" not in traced
+    assert sum(row["value"] for row in sampled["stacks"]) == pytest.approx(sampled["total"])
+    used = {index for row in sampled["stacks"] for index in row["frames"]}
+    assert used == set(range(len(sampled["frames"])))
+
+
 def test_a_combined_report_and_its_views():
     assert validate("top", *MATCHED)["combined"]
     assert validate("explain", "unpickle", *MATCHED, *SOURCE)["paths"]

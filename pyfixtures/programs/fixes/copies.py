@@ -27,11 +27,11 @@ def copy_nothing() -> Pair:
 def share_global() -> Pair:
     def slow(number: int) -> object:
         settings = copy.deepcopy(DEFAULTS)
-        return settings["items"][number % 40]["price"] * settings["retries"]
+        return float(settings["items"][number % 40]["price"] * settings["retries"])
 
     def fixed(number: int) -> object:
         settings = DEFAULTS
-        return settings["items"][number % 40]["price"] * settings["retries"]
+        return float(settings["items"][number % 40]["price"] * settings["retries"])
 
     return lambda: list(map(slow, range(300))), lambda: list(map(fixed, range(300)))
 
@@ -41,12 +41,12 @@ def copy_top() -> Pair:
     def slow(number: int) -> object:
         settings = copy.deepcopy(DEFAULTS)
         settings["retries"] = number
-        return settings
+        return int(settings["retries"])
 
     def fixed(number: int) -> object:
         settings = copy.copy(DEFAULTS)
         settings["retries"] = number
-        return settings
+        return int(settings["retries"])
 
     return lambda: list(map(slow, range(300))), lambda: list(map(fixed, range(300)))
 
@@ -143,10 +143,10 @@ PRICES = json.dumps(records(200))
 @case
 def load_once() -> Pair:
     def slow(number: int) -> object:
-        return json.loads(PRICES)[number % 200]["price"]
+        return float(json.loads(PRICES)[number % 200]["price"])
 
     def fixed() -> object:
         prices = json.loads(PRICES)
-        return [prices[number % 200]["price"] for number in range(300)]
+        return [float(prices[number % 200]["price"]) for number in range(300)]
 
     return lambda: list(map(slow, range(300))), fixed

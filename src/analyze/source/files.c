@@ -95,6 +95,13 @@ static bool has_python_name(const char *path) {
     return fits;
 }
 
+bool hp_is_python_file(const char *path) {
+    hp_buffer text = {0};
+    bool is_python = has_python_name(path) || hp_read_python_source(path, &text);
+    free(text.at);
+    return is_python;
+}
+
 bool hp_read_python_source(const char *path, hp_buffer *text) {
     int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (fd < 0)

@@ -21,6 +21,8 @@ typedef HP_VEC(struct hp_candidate) hp_candidates;
 hp_candidates hp_source_candidates(struct hp_str recorded, const hp_names *roots);
 void hp_candidates_free(hp_candidates *candidates);
 
+bool hp_is_python_file(const char *path);
+
 /* False unless it is Python source of a sane size: a profile can name any file at all. */
 bool hp_read_python_source(const char *path, hp_buffer *text);
 

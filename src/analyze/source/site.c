@@ -1,6 +1,7 @@
 /* Gathers what the profile knows about a call, and lets call_site.py look for it in the source. */
 #include "analyze/source/site.h"
 
+#include "analyze/source/changes.h"
 #include "analyze/source/files.h"
 #include "analyze/source/modules.h"
 #include "model/path.h"
@@ -17,16 +18,21 @@ struct call {
     uint32_t line;
 };
 
+struct hp_str hp_called_name(const struct hp_profile *p, hp_function_id f, hp_buffer *builtin) {
+    if (hp_kind_of(p, f) != HP_BUILTIN)
+        return hp_bare_name(p, f);
+    hp_builtin_name(p, f, builtin);
+    struct hp_str whole = hp_buffer_str(builtin);
+    return hp_str_from(whole, (size_t)(hp_str_find_last(whole, ".") + 1));
+}
+
 /* The name and its home, or only the name: "loads" and "_pickle" for _pickle.loads. */
 static void add_callee(struct hp_arguments *rows, const struct hp_profile *p, hp_function_id f,
                        bool home) {
     hp_buffer builtin = {0};
-    struct hp_str name = hp_bare_name(p, f), owner = hp_path_place(hp_file_of(p, f)).relative;
-    if (hp_kind_of(p, f) == HP_BUILTIN) {
-        hp_builtin_name(p, f, &builtin);
-        owner = hp_buffer_str(&builtin);
-        name = hp_str_from(owner, (size_t)(hp_str_find_last(owner, ".") + 1));
-    }
+    struct hp_str name = hp_called_name(p, f, &builtin);
+    struct hp_str owner =
+        builtin.len ? hp_buffer_str(&builtin) : hp_path_place(hp_file_of(p, f)).relative;
     if (home)
         hp_pass_list(rows, NULL);
     hp_pass_text(rows, NULL, name);
@@ -127,6 +133,7 @@ static bool take_site(void *context, struct hp_reply *r, struct hp_error *err) {
     site->code = hp_str_copy(hp_reply_text(r));
     site->facts = hp_str_copy(hp_reply_text(r));
     site->argument = hp_str_copy(hp_reply_text(r));
+    site->followed_call = (uint32_t)hp_reply_number(r);
     return true;
 }
 
@@ -207,15 +214,25 @@ static void find_in_list(const struct hp_profile *p, hp_function_costs *list, co
     }
 }
 
+/* Following a value is slow, and advice asks about one call only. */
+static void follow_main_call(const struct hp_diagnosis *d, const struct hp_category *c,
+                             const hp_names *roots) {
+    const struct hp_function_cost *call = hp_main_call_of(d, c);
+    hp_follow_changes(d, roots, call ? call->site : NULL);
+}
+
 void hp_find_sites(struct hp_diagnosis *d, const hp_names *source_roots, hp_warnings *warnings) {
     struct hp_interner stale = {0};
     HP_EACH (category, d->categories) {
         find_in_list(d->profile, &category->blame, source_roots, &stale);
         find_in_list(d->profile, &category->origins, source_roots, &stale);
+        follow_main_call(d, category, source_roots);
     }
     d->imported = hp_imported_at_top(d->profile, d->context.yours, source_roots);
-    HP_EACH (topic, d->topics)
+    HP_EACH (topic, d->topics) {
         find_in_list(d->profile, &topic->origins, source_roots, &stale);
+        follow_main_call(d, topic, source_roots);
+    }
     if (stale.strings.len)
         hp_warn(warnings, "source-changed",
                 "%s%s changed since the recording, so lines are found by function name; record "

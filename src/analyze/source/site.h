@@ -14,4 +14,7 @@ void hp_find_sites(struct hp_diagnosis *d, const hp_names *source_roots, hp_warn
 struct hp_site *hp_site_new(const struct hp_profile *p, hp_function_id caller,
                             hp_function_id callee, uint32_t line, const hp_names *source_roots);
 
+/* The name by which source calls it: "loads" for _pickle.loads. It may point into `builtin`. */
+struct hp_str hp_called_name(const struct hp_profile *p, hp_function_id f, hp_buffer *builtin);
+
 #endif

@@ -8,8 +8,7 @@ import sys
 import types
 
 from hotpickle_facts import Call, Facts
-from hotpickle_known import STANDARD
-from hotpickle_patch import Patch, Rejected, Site, is_fixed, operand
+from hotpickle_patch import STANDARD, Patch, Rejected, Site, is_fixed, operand
 from hotpickle_sharing import require_plain
 from hotpickle_values import name_of
 

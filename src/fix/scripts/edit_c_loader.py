@@ -8,7 +8,7 @@ from typing import Any
 
 from hotpickle_facts import Call, Facts
 from hotpickle_patch import Patch, Rejected, Site
-from hotpickle_source import scope_of
+from hotpickle_syntax import scope_of
 from hotpickle_values import fingerprint
 
 ID = "c-loader"

@@ -11,7 +11,8 @@ from typing import Any
 
 from hotpickle_facts import Call, Facts
 from hotpickle_patch import Patch, Rejected, Site
-from hotpickle_source import FUNCTIONS, ancestors, imported, parent, place, scope_of
+from hotpickle_source import place
+from hotpickle_syntax import FUNCTIONS, ancestors, imported, parent, scope_of
 
 ID = "defer-import"
 EXAMPLE = """

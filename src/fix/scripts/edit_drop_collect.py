@@ -9,7 +9,8 @@ from typing import Any
 
 from hotpickle_facts import Call, Facts
 from hotpickle_patch import Patch, Rejected, Site
-from hotpickle_source import last_name, parent, place, source_of
+from hotpickle_source import place, source_of
+from hotpickle_syntax import last_name, parent
 from hotpickle_values import name_of
 
 ID = "drop-collect"

@@ -9,7 +9,7 @@ import tempfile
 
 from hotpickle_facts import Call, Facts
 from hotpickle_patch import Patch, Site
-from hotpickle_source import parent
+from hotpickle_syntax import parent
 from hotpickle_values import fingerprint, name_of
 
 ID = "dumps"

@@ -9,7 +9,7 @@ from datetime import datetime
 from hotpickle_facts import Call, Facts
 from hotpickle_patch import Patch, Rejected, Site, operand
 from hotpickle_rewrite import is_private
-from hotpickle_source import ancestors, parent
+from hotpickle_syntax import ancestors, parent
 from hotpickle_values import fingerprint, shown
 
 ID = "fromisoformat"

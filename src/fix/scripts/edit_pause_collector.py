@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from hotpickle_patch import Patch, Rejected, Site
-from hotpickle_source import last_name
+from hotpickle_syntax import last_name
 
 ID = "pause-collector"
 LOADS = {f"{module}.load{s}" for module in ("json", "pickle", "marshal") for s in ("", "s")}

@@ -4,53 +4,47 @@ from __future__ import annotations
 
 import ast
 import json
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-from hotpickle_known import STANDARD
 from hotpickle_patch import Site
 from hotpickle_project import Project
 from hotpickle_runs import STREAMS, Run, Runner
 from hotpickle_sharing import plan_marks
-from hotpickle_source import ancestors, is_generator, last_name, scope_of, source_of
+from hotpickle_source import Source, source_of
+from hotpickle_syntax import ancestors, is_generator, last_name, scope_of
 
-FRAME = re.compile(r"(.*?) \((.*):(\d+)\)")
 LEAST_SHARE, LEAST_SECONDS, MOST_SITES = 0.05, 0.01, 24
 LEAST_FINDING, MOST_FINDINGS = 0.1, 3
-INSTALLED = re.compile(r"/(site|dist)-packages/")
-
-
-class Stack(NamedTuple):
-    frames: list[str]
-    seconds: float
 
 
 class Profile:
-    def __init__(self, report: Any, folded: str, with_app: bool) -> None:
+    """A profile of the JSON report, with its `stacks`."""
+
+    def __init__(self, report: Any) -> None:
         self.findings = report["findings"]
         waits = (row["share"] for row in report["categories"] if row["name"] == "wait")
         self.waiting: float = next(waits, 0.0)
-        rows = [line.rpartition(" ") for line in folded.splitlines()]
-        scale = report["total"] / (sum(float(weight) for _, _, weight in rows) or 1)
-        self.stacks = [Stack(text.split(";"), float(weight) * scale) for text, _, weight in rows]
         self.total: float = report["total"]
         self.least = max(self.total * (1 - self.waiting) * LEAST_SHARE, LEAST_SECONDS)
-        own = {row["file"] for row in report["functions"] if row["yours"] and row["file"]}
-        self.own = {file for file in own if with_app or not INSTALLED.search(file)}
-        files = {row["file"] or "" for row in report["functions"]}
-        files = {file for file in files if file.endswith(".py")}
-        callers = (f for f in files if not INSTALLED.search(f) and not f.startswith(STANDARD))
-        self.project = Project(self.own & files, callers)
-        # By file and line: each stack that passes there, and the frame that it goes on to.
+        frames = report["frames"]
+        files = [frame for frame in frames if (frame["file"] or "").endswith(".py")]
+        self.own = {frame["file"] for frame in files if frame["yours"]}
+        local = {frame["file"] for frame in files if frame["place"] == "local"}
+        self.project = Project(self.own, local, Source)
+        self.seconds = [stack["value"] for stack in report["stacks"]]
+        self.collecting: set[int] = set()
+        # By file and line: each stack that passes there, and the function that it goes on to.
         self.lines: dict[str, dict[int, dict[int, str]]] = defaultdict(lambda: defaultdict(dict))
-        places = {frame: FRAME.fullmatch(frame) for s in self.stacks for frame in s.frames}
-        for number, (frames, _) in enumerate(self.stacks):
-            for frame, callee in zip(frames, [*frames[1:], ""]):
-                if place := places[frame]:
-                    self.lines[place[2]][int(place[3])][number] = callee
+        for number, stack in enumerate(report["stacks"]):
+            path = [frames[index] for index in stack["frames"]]
+            for frame, callee in zip(path, [*(frame["bare_name"] for frame in path[1:]), ""]):
+                if frame["call_line"]:
+                    self.lines[frame["file"]][frame["call_line"]][number] = callee
+                elif frame["name"] == "<GC>":
+                    self.collecting.add(number)
 
     def site(self, node: Any, file: str) -> Site:
         first = node.body[0].lineno if isinstance(node, ast.FunctionDef) else node.lineno
@@ -58,8 +52,8 @@ class Profile:
         callees = {number: callee for line in lines for number, callee in line.items()}
         if isinstance(node, ast.Call):
             callees = self.of_call(node, callees)
-        site = Site(self.project, node, {n: self.stacks[n].seconds for n in callees})
-        collecting = (site.stacks[n] for n in callees if "<GC>" in self.stacks[n].frames)
+        site = Site(self.project, node, {n: self.seconds[n] for n in callees})
+        collecting = (site.stacks[n] for n in callees if n in self.collecting)
         site.collecting = sum(collecting) / (site.seconds or 1)
         return site
 
@@ -67,10 +61,9 @@ class Profile:
         """Of a line's stacks, those that go to this call, as far as names tell."""
         source = source_of(call)
         name = (source.dotted(call.func) or last_name(call.func)).rpartition(".")[2]
-        names = {callee: re.split(r" \(|'? of |>$", callee)[0] for callee in set(callees.values())}
-        named = {callee for callee, text in names.items() if re.search(rf"\b{name}$", text)}
+        named = {name} & set(callees.values())
         if not named and name in ("isoparse", "strptime"):  # these have other names inside
-            named = {callee for callee in names if callee}
+            named = set(filter(None, callees.values()))
         return {number: callee for number, callee in callees.items() if callee in named}
 
     def nodes(self, file: str) -> Iterator[Any]:
@@ -146,8 +139,8 @@ def is_plain_call(node: Any) -> bool:
 
 def sample(runner: Runner, hotpickle: str, app: list[str]) -> tuple[Profile, Run]:
     recording = str(runner.folder / "recording")
-    shared = ["--no-config", *(f"--app={prefix}" for prefix in app)]
-    record = [hotpickle, "record", *shared, "--sample", "--json", "--limit=0", "-o", recording]
+    record = [hotpickle, "record", "--no-config", *(f"--app={prefix}" for prefix in app)]
+    record += ["--sample", "--json", "--stacks", "-o", recording]
     runner.count += 1
     run = runner.start([*record, "--", *runner.command])
     result, said = (run.outputs[name] for name in STREAMS)
@@ -161,10 +154,7 @@ def sample(runner: Runner, hotpickle: str, app: list[str]) -> tuple[Profile, Run
         raise ValueError(
             "the sampler cannot run in this Python; `hotpickle record --sample` says why"
         )
-    export = runner.start([hotpickle, "export", *shared, "--to=folded", recording])
-    if export.status != 0:
-        raise ValueError(f"reading the samples {export.ending()}")
-    return Profile(reports[0], os.fsdecode(export.outputs[STREAMS[0]]), bool(app)), run
+    return Profile(reports[0]), run
 
 
 def is_tests(output: bytes) -> bool:

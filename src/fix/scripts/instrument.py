@@ -11,7 +11,8 @@ from typing import Any, Callable
 
 from hotpickle_patch import Patch, Site
 from hotpickle_rewrite import by_file, patched
-from hotpickle_source import Source, is_generator, parent, parse, scope_of, source_of
+from hotpickle_source import Source, source_of
+from hotpickle_syntax import is_generator, parent, scope_of
 
 Change = Callable[[Any], Any]
 Codes = dict[str, list[bytes]]  # by path, for each level of -O
@@ -74,9 +75,9 @@ def keep_line_numbers(tree: ast.AST, after: Source, before: Source) -> None:
 
 
 def compiled(source: Source, changes: dict[Any, list[Change]], before: Source) -> list[bytes]:
-    tree = parse(source.text, source.path)
-    twins = zip(source.nodes, ast.walk(tree))
-    tree = Changer({twin: changes[node] for node, twin in twins if node in changes}).visit(tree)
+    anew = Source(source.path, source.data)
+    twins = {twin: changes[node] for node, twin in zip(source.nodes, anew.nodes) if node in changes}
+    tree = Changer(twins).visit(anew.tree)
     ast.fix_missing_locations(tree)
     if before is not source:
         keep_line_numbers(tree, source, before)

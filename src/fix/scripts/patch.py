@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import ast
 import itertools
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from hotpickle_facts import Facts
 from hotpickle_project import Project
-from hotpickle_source import Source, ancestors, imported, parent, scope_of, source_of
+from hotpickle_source import Source, source_of
+from hotpickle_syntax import ancestors, imported, parent, scope_of
 
 MOST_CACHED = 16384
+STANDARD = os.path.dirname(os.__file__) + os.sep  # the standard library of the running Python
 
 
 class Rejected(Exception):

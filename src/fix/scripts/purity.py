@@ -9,7 +9,8 @@ from typing import Any
 from hotpickle_flow import Flow, Part
 from hotpickle_known import CHANGING_METHODS, PURE_METHODS, REPEATABLE_CALLS, REPEATABLE_MODULES
 from hotpickle_project import Project, TooCommon
-from hotpickle_source import FUNCTIONS, ancestors, parent, place, scope_of, source_of
+from hotpickle_source import place, source_of
+from hotpickle_syntax import FUNCTIONS, ancestors, parent, scope_of
 
 NEVER = (ast.Global, ast.Nonlocal, ast.With, ast.Import, ast.ImportFrom, ast.ClassDef, *FUNCTIONS)
 METHODS = PURE_METHODS | CHANGING_METHODS

@@ -11,9 +11,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from hotpickle_known import STANDARD
-from hotpickle_patch import Patch, Site, Splice
-from hotpickle_source import Source, parent
+from hotpickle_patch import STANDARD, Patch, Site, Splice
+from hotpickle_source import Source
+from hotpickle_syntax import parent
 
 IMPORTS = (ast.Import, ast.ImportFrom)
 

@@ -9,7 +9,8 @@ from typing import Any
 from hotpickle_flow import DEEPEST, Flow, Part
 from hotpickle_patch import Rejected, Site
 from hotpickle_project import TooCommon
-from hotpickle_source import parent, place, scope_of, source_of
+from hotpickle_source import place, source_of
+from hotpickle_syntax import parent, scope_of
 
 
 def new_flow(site: Site) -> Flow:

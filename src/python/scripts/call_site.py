@@ -7,6 +7,7 @@ import _ast
 import _warnings
 
 from hotpickle_call_facts import describe
+from hotpickle_syntax import FUNCTIONS, LOOPS, children, last_name, parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ TYPES = (
     "bool bytearray bytes dict enumerate filter float frozenset int list map object range "
     "reversed set slice str super tuple type zip"
 )
-LOOPS = ("For", "AsyncFor", "While", "ListComp", "SetComp", "DictComp", "GeneratorExp")
 IMPLICIT_CALLS = {
     "__enter__": "withitem",
     "__exit__": "withitem",
@@ -64,6 +64,7 @@ class Source:
     """Lines are counted from 1. A definition is known by the line of its `def`."""
 
     def __init__(self, data: bytes) -> None:
+        self.data = data
         text = data.decode("utf-8", "replace").lstrip("\ufeff")
         self.text = text.replace("\r\n", "\n").replace("\r", "\n")
         self.lines = ["", *self.text.split("\n")]
@@ -97,7 +98,7 @@ class Source:
         for _, end in zip(range(MAX_PARSES), self.ends(definition)):
             code = opening + "\n".join(self.lines[start:end])
             try:
-                tree: Any = compile(code, "", "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+                tree = parse(code)
             except SyntaxError as error:
                 if any(word in str(error) for word in ("unterminated", "never closed", "EOF")):
                     continue
@@ -150,17 +151,10 @@ def walk(tree: "Any") -> "Iterator[tuple[Any, int]]":
     while pending:
         node, depth = pending.pop()
         yield node, depth
-        kind = type(node).__name__
-        for field in node._fields:
-            value = getattr(node, field, None)
-            if field != "body" or not kind.endswith("FunctionDef"):
-                inner = depth + (kind in LOOPS and field not in ("iter", "generators"))
-                items = value if isinstance(value, list) else [value]
-                pending += [(item, inner) for item in items if isinstance(item, _ast.AST)]
-
-
-def last_name(node: "Any") -> str:
-    return getattr(node, "attr", None) or getattr(node, "id", "")
+        for field, child in children(node):
+            if field != "body" or not isinstance(node, FUNCTIONS):
+                looped = isinstance(node, LOOPS) and field not in ("iter", "generators")
+                pending.append((child, depth + looped))
 
 
 def line_of(node: "Any") -> int:
@@ -260,19 +254,20 @@ def has_moved(source: Source, neighbours: "list[tuple[str, int]]", sampled: bool
     )
 
 
-def facts_at(source: Source, definition: int, line: int, callee: Callee) -> "tuple[str, str]":
-    """Words about the call on that line, and its first argument."""
+def facts_at(source: Source, definition: int, line: int, callee: Callee) -> "tuple[str, str, int]":
+    """Words about the call on that line, its first argument, and what changes.find needs."""
     lines, tree = source.body(definition)
     nodes = walk(tree) if hasattr(tree, "body") else ()
     looped = any(
         depth and getattr(node, "lineno", 0) + lines.start - 2 == line for node, depth in nodes
     )
-    facts, argument = ["in-loop"] if looped else [], ""
     names = [name for name, home in callee.homes.items() if home in STUDIED.split()]
-    if names and len(source.text) < MAX_STUDIED_BYTES:
-        more, argument = describe(source.text, line, names)
-        facts += more
-    return " ".join(facts), argument
+    studied = names and len(source.data) < MAX_STUDIED_BYTES
+    facts, given, call = describe(source.data, line, names) if studied else ([], None, 0)
+    argument = b""
+    if given and given.lineno == given.end_lineno:
+        argument = source.lines[given.lineno].encode()[given.col_offset : given.end_col_offset]
+    return " ".join(["in-loop"] * looped + facts), argument.decode(errors="replace"), call
 
 
 def find(
@@ -316,6 +311,6 @@ def find(
         calls = [min((at for at in calls if 0 <= at - recorded < 10), default=recorded)]
     line = calls[0] if calls else definitions[0] or 1
     sure = len(calls) == 1 and (not changed or len(definitions) == 1)
-    facts = facts_at(source, definitions[0], line, callee) if sure else ("", "")
+    facts = facts_at(source, definitions[0], line, callee) if sure else ("", "", 0)
     code = source.lines[line].strip()[:300]
     out.add("site", line, len(calls), changed, line in callee.mentions, code, *facts)

@@ -3,7 +3,11 @@
 None of these makes a call, so a profiler charges them to the function as a whole.
 """
 
+import _ast as ast
+
+from hotpickle_call_facts import indexed
 from hotpickle_call_site import Source, walk
+from hotpickle_syntax import UNPARSABLE, Module, assigned, last_name, module_of, parent, scope_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +32,7 @@ def makes_list(value: "Any") -> bool:
     if kind(value) == "BinOp":
         return kind(value.op) == "Add" and (makes_list(value.left) or makes_list(value.right))
     if kind(value) == "Call":
-        return (name_of(value.func) or getattr(value.func, "attr", "")) in LIST_MAKERS
+        return last_name(value.func) in LIST_MAKERS
     return kind(value) in ("List", "ListComp")
 
 
@@ -36,62 +40,51 @@ def adds_to(name: str, value: "Any") -> bool:
     return kind(value) == "BinOp" and kind(value.op) == "Add" and name_of(value.left) == name
 
 
-class Names:
-    """What the statements of one scope bind each name to."""
-
-    def __init__(self, tree: "Any") -> None:
-        self.values: dict[str, list[Any]] = {}
-        self.grown: set[str] = set()
-        assigned = set()
-        nodes = [node for node, _ in walk(tree)]
-        for node in nodes:
-            if kind(node) in ("Assign", "AnnAssign") and node.value:
-                for target in getattr(node, "targets", None) or [node.target]:
-                    self.values.setdefault(name_of(target), []).append(node.value)
-                    assigned.add(id(target))
-            elif kind(node) == "AugAssign":
-                self.grown.add(name_of(node.target))
-                assigned.add(id(node.target))
-            elif kind(node) == "Attribute" and node.attr in GROWERS:
-                self.grown.add(name_of(node.value))
-        for node in nodes:
-            if kind(node) == "Name" and kind(node.ctx) == "Store" and id(node) not in assigned:
-                self.values.setdefault(node.id, []).append(None)
-        arguments = getattr(tree, "args", None)
-        for group in ("posonlyargs", "args", "kwonlyargs") if arguments else ():
-            for parameter in getattr(arguments, group):
-                self.values.setdefault(parameter.arg, []).append(None)
-        self.values.pop("", None)
-
-    def is_list(self, name: str) -> bool:
-        fresh = [value for value in self.values.get(name, ()) if not adds_to(name, value)]
-        return bool(fresh) and all(map(makes_list, fresh))
-
-    def may_be_long(self, name: str, grown_elsewhere: "set[str]") -> bool:
-        literal = all(
-            kind(value) == "List" and len(value.elts) < SHORT_LIST for value in self.values[name]
-        )
-        return not literal or name in self.grown | grown_elsewhere
+def values_of(bindings: "list[Any]") -> "list[Any]":
+    return [assigned(bound) for bound in bindings if kind(parent(bound)) != "AugAssign"]
 
 
-def searched_list(node: "Any", local: Names, source: Source) -> str:
+def bindings_of(name: "Any") -> "list[Any]":
+    return module_of(name).bound_by(name.id, scope_of(name))
+
+
+def is_list(name: str, bindings: "list[Any]") -> bool:
+    fresh = [value for value in values_of(bindings) if not adds_to(name, value)]
+    return bool(fresh) and all(map(makes_list, fresh))
+
+
+def may_be_long(name: str, bindings: "list[Any]") -> bool:
+    uses = module_of(bindings[0]).uses(name, scope_of(bindings[0]))
+    grows = (kind(parent(n)) == "AugAssign" or last_name(parent(n)) in GROWERS for n in uses)
+    short = (
+        kind(value) == "List" and len(value.elts) < SHORT_LIST for value in values_of(bindings)
+    )
+    return not all(short) or any(grows)
+
+
+def whole(source: Source) -> "Module | None":
+    try:
+        return indexed(source.data)
+    except UNPARSABLE:
+        return None
+
+
+def searched_list(node: "Any", source: Source) -> str:
     if kind(node) != "Compare" or len(node.ops) != 1 or kind(node.ops[0]) not in ("In", "NotIn"):
         return ""
-    name, scope = name_of(node.comparators[0]), local
-    if name and name not in local.values:
-        module = source.body(0)[1]
-        if module is None or f"global {name}" in source.text:
-            return ""
-        scope = Names(module)
-    return name if scope.is_list(name) and scope.may_be_long(name, local.grown) else ""
+    name = name_of(node.comparators[0])
+    bindings = bindings_of(node.comparators[0]) if name else []
+    if name and not bindings and (module := whole(source)):
+        bindings = module.bound_by(name, module.tree)
+    return name if is_list(name, bindings) and may_be_long(name, bindings) else ""
 
 
-def rebuilt(node: "Any", local: Names) -> "tuple[str, str]":
+def rebuilt(node: "Any") -> "tuple[str, str]":
     """`rows = rows + [row]` and `text = text[end:]` copy all that they keep."""
     if kind(node) != "Assign" or len(node.targets) != 1 or not name_of(node.targets[0]):
         return "", ""
     name, value = node.targets[0].id, node.value
-    if adds_to(name, value) and local.is_list(name):
+    if adds_to(name, value) and is_list(name, bindings_of(node.targets[0])):
         return "joins-lists", name
     if kind(value) == "Subscript" and name_of(value.value) == name and kind(value.slice) == "Slice":
         cut = value.slice
@@ -107,15 +100,15 @@ def find(out: "Records", data: bytes, line: int, executing: bool) -> None:
     lines, tree = source.body(definition)
     if not definition or not hasattr(tree, "body"):
         return
-    local = Names(tree)
+    Module(ast.Module([tree], []))  # only the function is parsed, until a global is searched
     found = []
     for node, depth in walk(tree):
         at = getattr(node, "lineno", 0) + lines.start - 2
         if executing and at != line:
             continue
-        if name := searched_list(node, local, source):
+        if name := searched_list(node, source):
             found.append((-depth, at, "searches-list", name))
-        elif depth and (copied := rebuilt(node, local))[0]:
+        elif depth and (copied := rebuilt(node))[0]:
             found.append((-depth, at, *copied))
     if found:
         _, at, fact, name = min(found)

@@ -1,58 +1,72 @@
 """Follows a value through the user's source, also along branches that the run never took.
 
 It errs towards finding too much: the order of statements is ignored, and attributes and methods
-are matched by name alone.
+are matched by name alone. Both `report` and `fix` go by it.
 """
 
 from __future__ import annotations
 
-import ast
-from typing import Any, NamedTuple
+import _ast as ast
 
 from hotpickle_known import (
     CHANGING_CALLS,
     CHANGING_METHODS,
+    FRESH_CALLS,
     PICKING_CALLS,
+    PLAIN_DECORATORS,
+    PURE_CALLS,
+    PURE_METHODS,
     READING_CALLS,
     READING_METHODS,
     REGROUPING_CALLS,
     SEE_SHARING,
+    SEE_VARIABLES,
     STORING_METHODS,
 )
 from hotpickle_project import Project, TooCommon
-from hotpickle_source import (
+from hotpickle_syntax import (
     COMPREHENSIONS,
     FUNCTIONS,
+    assigned,
     bound_in,
+    constant,
+    decorators_of,
+    is_counter,
+    is_generator,
+    is_scalar,
     last_name,
+    module_of,
     own_nodes,
     parent,
+    position_in,
     scope_of,
-    source_of,
+    takes_self,
 )
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 DEEPEST, MOST_BOXES, MOST_STEPS = 6, 4, 20_000
 ONLY_READ = (ast.Expr, ast.If, ast.While, ast.Assert, ast.UnaryOp, ast.FormattedValue, ast.Slice)
+ARITHMETIC = (ast.Mod, ast.Div, ast.FloorDiv, ast.Pow)  # the result has no part of an operand
 RETURNS = "()"  # the box of a function, which a call opens
 
 
-class Part(NamedTuple):
+class Part(tuple[int, tuple[object, ...]]):
     """The value's part `depth` levels down, inside containers of the program's own making.
     Each of `boxes`, outermost first, is the part's key in that container, or None if unknown."""
 
-    depth: int = 0
-    boxes: tuple[object, ...] = ()
+    depth: int
+    boxes: tuple[object, ...]
+
+    def __new__(cls, depth: int = 0, boxes: tuple[object, ...] = ()) -> Part:
+        part = tuple.__new__(cls, (depth, boxes))  # a NamedTuple would import `typing`
+        part.depth, part.boxes = depth, boxes
+        return part
 
     def boxed(self, key: object = None) -> Part:
         return Part(self.depth, (key, *self.boxes))
-
-
-def constant(node: ast.AST | None) -> object:
-    return node.value if isinstance(node, ast.Constant) else None
-
-
-def is_scalar(node: ast.AST) -> bool:
-    return isinstance(node, (ast.Constant, ast.JoinedStr))
 
 
 class Flow:
@@ -68,12 +82,13 @@ class Flow:
         self.identities: dict[Any, int] = {}  # where it matters which object it is
         self.comparisons: list[Any] = []
         self.lost: list[Any] = []
+        self.exposed = False  # code outside the source may hold it too, as only a run can tell
         self.seen: set[tuple[Any, Part]] = set()
         self.filled: set[tuple[Any, Part]] = set()
         self.waiting: list[tuple[Any, Part]] = []
 
     def run(self) -> Flow:
-        while self.waiting:
+        while self.waiting and self.goes_on():
             node, part = self.waiting.pop()
             try:
                 self.step(node, part)
@@ -83,6 +98,13 @@ class Flow:
                 self.lost.append(node)
                 break
         return self
+
+    def goes_on(self) -> bool:
+        return True
+
+    def is_whole(self) -> bool:
+        """Whether the source shows all that can happen to the value."""
+        return self.project.whole and not (self.lost or self.escapes or self.exposed)
 
     def add(self, node: Any, part: Part | None) -> None:
         if part is None or part.depth >= self.levels or (node, part) in self.seen:
@@ -140,8 +162,7 @@ class Flow:
         if isinstance(above, (ast.BoolOp, ast.IfExp, ast.Await)):
             self.add(above, None if node is getattr(above, "test", None) else part)
         elif isinstance(above, ast.Tuple):
-            exact = not any(isinstance(item, ast.Starred) for item in above.elts)
-            self.add(above, part.boxed(above.elts.index(node) if exact else None))
+            self.add(above, part.boxed(position_in(node)))
         elif isinstance(above, ast.Dict) and node in above.values:
             key = above.keys[above.values.index(node)]
             self.add(above, part.boxed(constant(key)) if key else self.regrouped(part))
@@ -153,13 +174,15 @@ class Flow:
         elif isinstance(above, ast.Starred):
             self.add(above, self.inside(part))
         elif isinstance(above, ast.BinOp):
-            if not isinstance(above.op, (ast.Mod, ast.Div, ast.FloorDiv, ast.Pow)):
+            if not isinstance(above.op, ARITHMETIC):
                 self.add(above, self.regrouped(part))
         elif isinstance(above, ast.Lambda):
             self.add(above, part.boxed(RETURNS))
         elif isinstance(above, ast.arguments):
             self.enter(parent(above), None, part)
-        elif not isinstance(above, ast.Raise):
+        elif isinstance(above, ast.Raise):
+            self.exposed = True
+        else:
             self.lost.append(node)
 
     def compare(self, node: ast.Compare, part: Part) -> None:
@@ -207,27 +230,12 @@ class Flow:
         self.escapes[call] = max(part.depth, self.escapes.get(call, 0))
         self.add(call, part)
         self.add(call, self.inside(part))
-        for function in self.handed_to(call):
+        for function in self.project.handed_to(call):
             self.enter(function, None, part)
             self.enter(function, None, self.inside(part) if part.boxes else None)
 
-    def handed_to(self, call: ast.Call) -> list[Any]:
-        """The user's functions that an unknown call may lead to: its callbacks, and for a call
-        through a variable or a table, all in the file that are passed around."""
-        given = [*call.args, *(keyword.value for keyword in call.keywords)]
-        found = [node for node in given if isinstance(node, ast.Lambda)]
-        found += [function for node in given for function in self.functions(node)]
-        source = source_of(call)
-        if isinstance(call.func, ast.Attribute) or source.dotted(call.func):
-            return found
-        for node in source.nodes:
-            uses = source.named.get(node.name, ()) if isinstance(node, FUNCTIONS) else ()
-            passed = any(getattr(parent(use), "func", None) is not use for use in uses)
-            found += [node] * (passed or isinstance(node, ast.Lambda))
-        return found
-
     def argument(self, node: Any, call: ast.Call, part: Part) -> None:
-        name, dotted = last_name(call.func), source_of(call).dotted(call.func)
+        name, dotted = last_name(call.func), module_of(call).dotted(call.func)
         keyword = parent(node) if isinstance(parent(node), ast.keyword) else None
         if node is call.func:
             if part.boxes[:1] == (RETURNS,):
@@ -237,6 +245,7 @@ class Flow:
         elif part.boxes[:1] == (RETURNS,) and not self.callees(call):
             if not keyword or keyword.arg != "key":  # map(load, names), pool.submit(load)
                 self.add(call, Part(part.depth, (None, *part.boxes[1:])))
+                self.exposed |= dotted != "map"
         elif keyword and not keyword.arg:
             self.pass_on(call, None, self.inside(part))
         elif not self.known_call(node, call, dotted, part):
@@ -287,22 +296,18 @@ class Flow:
         elif dotted not in READING_CALLS and dotted not in SEE_SHARING:
             return False
         for given in (*call.args, *(keyword.value for keyword in call.keywords)):
-            for callback in [given] if isinstance(given, ast.Lambda) else self.functions(given):
+            for callback in (
+                [given] if isinstance(given, ast.Lambda) else self.project.functions(given)
+            ):
                 self.enter(callback, None, self.inside(part))
+        called = [word.value for word in call.keywords if word.arg in ("key", "default")]
+        for given in called + call.args[: dotted in ("map", "filter")]:
+            seen = isinstance(given, (ast.Lambda, ast.Constant)) or self.project.functions(given)
+            self.exposed |= not seen and module_of(given).dotted(given) not in READING_CALLS
         return True
 
-    def functions(self, node: Any) -> list[Any]:
-        """The user's functions and classes that an expression may name."""
-        source, name = source_of(node), last_name(node)
-        if isinstance(node, ast.Name):
-            bound = source.bound_by(name, scope_of(node))
-            if not any(isinstance(binding, ast.alias) for binding in bound):
-                return [f for f in bound if isinstance(f, (*FUNCTIONS, ast.ClassDef))]
-            name = source.dotted(node).rpartition(".")[2]
-        return self.project.definitions(name) if name else []
-
     def callees(self, call: ast.Call) -> list[Any]:
-        return self.functions(call.func)
+        return self.project.functions(call.func)
 
     def pass_on(self, call: ast.Call, at: int | str | None, part: Part | None) -> None:
         if part is None:
@@ -314,15 +319,14 @@ class Flow:
             if isinstance(callee, ast.ClassDef):
                 self.construct(callee, call, at, part)
                 continue
-            decorators = set(map(last_name, callee.decorator_list))
-            bound = isinstance(parent(callee), ast.ClassDef) and "staticmethod" not in decorators
-            self.enter(callee, at + bound if isinstance(at, int) else at, part)
+            self.enter(callee, at + takes_self(callee) if isinstance(at, int) else at, part)
 
     def construct(self, kind: ast.ClassDef, call: Any, at: int | str | None, part: Part) -> None:
         makers = [node for node in kind.body if getattr(node, "name", "") == "__init__"]
         for maker in makers:
             self.enter(maker, at + 1 if isinstance(at, int) else at, part)
         if not makers:
+            self.exposed |= bool(kind.bases)
             self.add(call, part.boxed(at if isinstance(at, str) else None))
             fields = [last_name(node.target) for node in kind.body if type(node) is ast.AnnAssign]
             exact = isinstance(at, int) and not kind.bases
@@ -335,6 +339,7 @@ class Flow:
         if part is None or isinstance(function, ast.ClassDef):
             return
         given = function.args
+        self.exposed |= bool(decorators_of(function) - PLAIN_DECORATORS)
         ordered = given.posonlyargs + given.args
         named = ordered + given.kwonlyargs
         chosen = ordered[at : at + 1] if isinstance(at, int) else []
@@ -345,94 +350,150 @@ class Flow:
             self.bind(rest.arg, function, part.boxed())
 
     def bind(self, name: str, scope: Any, part: Part) -> None:
-        source = source_of(scope)
+        source = module_of(scope)
         owner = source.owner(name, scope)
-        uses: list[Any] = source.uses(name, scope)
+        uses = source.uses(name, scope)
+        self.exposed |= any(source.uses(word, source.tree) for word in SEE_VARIABLES)
         if owner is source.tree:
             uses += self.project.uses_elsewhere(name, source)
         elif isinstance(owner, ast.ClassDef):
             uses += self.project.attributes(name)
+            self.exposed = True
         for use in uses:
             self.add(use, part)
 
     def assign(self, target: Any, part: Part | None) -> None:
-        if part is None or part.depth >= self.levels:
+        """The part is in the target, which is stored to, or is where the value has come from."""
+        if part is None or part.depth >= self.levels or not target or is_scalar(target):
             return
+        if (target, part) in self.filled or is_counter(target):
+            return
+        self.filled.add((target, part))
         if len(part.boxes) > MOST_BOXES:
-            self.lost += [target] if target else []
+            self.lost.append(target)
         elif isinstance(target, ast.Name):
             self.bind(target.id, scope_of(target), part)
             if isinstance(target.ctx, ast.Load):
-                self.fill_aliases(target, part)
+                self.trace(target, part)
         elif isinstance(target, ast.Attribute):
-            for use in self.project.attributes(target.attr):
+            self.trace(target, part)
+            for use in self.project.attributes(target.attr) if self.goes_on() else ():
                 self.add(use, part)
         elif isinstance(target, ast.Subscript):
-            self.assign(target.value, part.boxed(constant(target.slice)))
+            sliced = isinstance(target.slice, ast.Slice)
+            held = self.regrouped(part) if sliced else part.boxed(constant(target.slice))
+            self.assign(target.value, held)
         elif isinstance(target, ast.Starred):
             self.assign(target.value, part.boxed())
-        elif isinstance(target, (ast.Tuple, ast.List)):
-            exact = not any(isinstance(item, ast.Starred) for item in target.elts)
-            for position, item in enumerate(target.elts):
-                self.assign(item, self.inside(part, position if exact else None))
+        elif isinstance(target, (ast.Tuple, ast.List, ast.Set)):
+            for item in target.elts:
+                self.assign(item, self.inside(part, position_in(item)))
         elif isinstance(target, ast.Call):
             self.assign_result(target, part)
+        else:
+            self.assign_operands(target, part)
+
+    def assign_operands(self, node: Any, part: Part) -> None:
+        if isinstance(node, ast.Dict):
+            for key, value in zip(node.keys, node.values):
+                self.assign(
+                    value, self.inside(part, constant(key)) if key else self.regrouped(part)
+                )
+        elif isinstance(node, COMPREHENSIONS):
+            self.assign(getattr(node, "elt", None) or vars(node)["value"], self.inside(part))
+        elif isinstance(node, (ast.BoolOp, ast.IfExp)):
+            for value in node.values if isinstance(node, ast.BoolOp) else (node.body, node.orelse):
+                self.assign(value, part)
+        elif isinstance(node, ast.BinOp):
+            for value in () if isinstance(node.op, ARITHMETIC) else (node.left, node.right):
+                self.assign(value, self.regrouped(part))
+        elif not isinstance(node, (ast.Compare, ast.UnaryOp, ast.Lambda)):
+            self.exposed = True
 
     def assign_result(self, call: ast.Call, part: Part) -> None:
         """The part is in what a call returns, and so in what that is taken from."""
-        name, receiver = last_name(call.func), getattr(call.func, "value", None)
-        if name in ("get", "setdefault", "values", "items"):
+        dotted, callees = module_of(call).dotted(call.func), self.callees(call)
+        name, receiver = last_name(call.func), None if dotted else getattr(call.func, "value", None)
+        if receiver and name in ("get", "setdefault", "values", "items"):
             depth = {"values": 1, "items": 2}.get(name, 0)
             self.assign(receiver, Part(part.depth, (None, *part.boxes[depth:])))
-        for function in self.callees(call):
-            for node in own_nodes(function) if isinstance(function, FUNCTIONS) else ():
-                if isinstance(node, ast.Return) and (node, part) not in self.filled:
-                    self.filled.add((node, part))
-                    self.assign(node.value, part)
+            for default in call.args[1:]:
+                self.assign(default, part)
+        elif dotted in REGROUPING_CALLS - {"map"} or (receiver and name in ("copy", "union")):
+            for given in (receiver, *call.args):
+                self.assign(given, self.regrouped(part))
+            for word in call.keywords if dotted == "dict" else ():
+                self.assign(word.value, self.inside(part, word.arg))
+        elif not (callees or dotted in FRESH_CALLS | PURE_CALLS):
+            self.exposed |= not receiver or name not in PURE_METHODS
+        for function in callees:
+            self.exposed |= isinstance(function, ast.ClassDef) or is_generator(function)
+            self.exposed |= bool(decorators_of(function) - PLAIN_DECORATORS)
+            for node in own_nodes(function):
+                self.assign(node.value if isinstance(node, ast.Return) else None, part)
 
-    def fill_aliases(self, name: ast.Name, part: Part) -> None:
-        """What is put into a container is also in it under the names that it came from."""
-        if (name, part) in self.filled:
-            return
-        self.filled.add((name, part))
-        for given in self.origins(name):
-            self.assign(given, part)
-        for bound in source_of(name).bound_by(name.id, scope_of(name)):
-            item, loop = part, parent(bound)
-            if isinstance(loop, ast.Tuple):
-                item, loop = part.boxed(loop.elts.index(bound)), parent(loop)
-            if isinstance(loop, (ast.For, ast.comprehension)):
-                self.assign(loop.iter, item.boxed())
+    def trace(self, node: Any, part: Part) -> None:
+        """What is in a variable is also in those that it came from, in whichever file."""
+        source, name = module_of(node), last_name(node)
+        found = source.bound_by(name, scope_of(node)) if isinstance(node, ast.Name) else []
+        if source.dotted(node) and not self.project.is_foreign(node):
+            name = source.dotted(node).rpartition(".")[2]
+            homes = self.project.mentioning(name)
+            found = [bound for home in homes for bound in home.bound_by(name, home.tree)]
+            found = [bound for bound in found if not isinstance(bound, ast.alias)]
+            for bound in found:
+                self.bind(name, module_of(bound).tree, part)
+        self.exposed |= not found
+        for bound in found:
+            self.trace_binding(bound, part)
 
-    def origins(self, name: ast.Name) -> list[Any]:
-        """The expressions that a variable is assigned from, or a parameter is passed."""
-        found = []
-        for bound in source_of(name).bound_by(name.id, scope_of(name)):
-            if isinstance(parent(bound), ast.Assign):
-                found.append(parent(bound).value)
-            elif isinstance(bound, ast.arg) and isinstance(function := bound_in(bound), FUNCTIONS):
-                ordered = function.args.posonlyargs + function.args.args
-                at = ordered.index(bound) if bound in ordered else -1
-                at -= isinstance(parent(function), ast.ClassDef)
-                for use in self.references(function):
-                    if isinstance(call := parent(use), ast.Call) and call.func is use:
-                        found += call.args[at : at + 1] if at >= 0 else []
-                        found += [word.value for word in call.keywords if word.arg == name.id]
-        return [node for node in found if not isinstance(node, (ast.Tuple, ast.List))]
+    def trace_binding(self, bound: Any, part: Part) -> None:
+        while isinstance(parent(bound), (ast.Tuple, ast.List)):
+            bound, part = parent(bound), part.boxed(position_in(bound))
+        above = parent(bound)
+        if isinstance(above, (ast.For, ast.AsyncFor, ast.comprehension)):
+            self.assign(above.iter, part.boxed())
+        elif isinstance(above, ast.AugAssign):
+            self.assign(above.value, self.regrouped(part))
+        elif assigned(bound):
+            for each in (assigned(bound), *getattr(above, "targets", ())):
+                self.assign(None if each is bound else each, part)
+        elif isinstance(bound, ast.arg) and isinstance(bound_in(bound), FUNCTIONS):
+            self.trace_parameter(bound, bound_in(bound), part)
+        else:
+            self.exposed = True
 
-    def references(self, function: Any) -> list[Any]:
-        if isinstance(parent(function), ast.ClassDef):
-            return self.project.attributes(function.name)
-        source, scope = source_of(function), scope_of(function)
-        elsewhere = self.project.uses_elsewhere(function.name, source)
-        return source.uses(function.name, scope) + (elsewhere if scope is source.tree else [])
+    def trace_parameter(self, bound: ast.arg, function: Any, part: Part) -> None:
+        given = function.args
+        ordered = given.posonlyargs + given.args
+        at = ordered.index(bound) - takes_self(function) if bound in ordered else -1
+        defaults = dict(zip(ordered[::-1], given.defaults[::-1]))
+        self.assign((defaults | dict(zip(given.kwonlyargs, given.kw_defaults))).get(bound), part)
+        uses = self.callers(function)
+        self.exposed |= at < 0 and bound not in given.kwonlyargs
+        for use in uses:
+            if not isinstance(call := parent(use), ast.Call) or call.func is not use:
+                self.exposed = True
+                continue
+            self.exposed |= any(isinstance(value, ast.Starred) for value in call.args)
+            self.exposed |= not all(word.arg for word in call.keywords)
+            named = [word.value for word in call.keywords if word.arg == bound.arg]
+            for value in named + (call.args[at : at + 1] if at >= 0 else []):
+                self.assign(value, part)
+
+    def callers(self, function: Any) -> list[Any]:
+        """A decorator or a base class can call it too, and with no caller here, something else."""
+        uses = self.project.references(function)
+        wrapped = decorators_of(function) - PLAIN_DECORATORS
+        self.exposed |= bool(not uses or wrapped or getattr(parent(function), "bases", ()))
+        return uses
 
     def returned(self, function: Any, part: Part) -> None:
         if not isinstance(function, FUNCTIONS) or function.name.startswith("__"):
             self.lost.append(function)
             return
-        decorators = {last_name(getattr(d, "func", d)) for d in function.decorator_list}
-        for use in self.references(function):
+        decorators = decorators_of(function)
+        for use in self.callers(function):
             is_property = decorators & {"property", "cached_property"}
             self.add(use, part if is_property else part.boxed(RETURNS))
         if "contextmanager" in decorators:

@@ -1,9 +1,5 @@
 """What the functions and methods of the standard library do with the values that they get."""
 
-import os
-
-STANDARD = os.path.dirname(os.__file__) + os.sep
-
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -45,6 +41,19 @@ READING_CALLS = PURE_CALLS | words(
     """print type hash hasattr callable json.dump pprint.pprint pprint.pformat dataclasses.asdict
     logging.debug logging.info logging.warning logging.error"""
 )
+# The result shares nothing that can change with any other object.
+FRESH_CALLS = words(
+    """copy.deepcopy json.loads json.load orjson.loads ujson.loads pickle.loads pickle.load
+    marshal.loads yaml.safe_load yaml.load tomllib.loads tomllib.load ast.literal_eval os.getenv
+    os.environ.get time.time random.random random.randint random.uniform"""
+)
+TEXT_MAKERS = words(
+    "dumps dump safe_dump join format encode decode read read_text read_bytes dedent"
+)
+# They pass on a function's arguments and result untouched.
+PLAIN_DECORATORS = words("staticmethod classmethod property cached_property lru_cache cache")
+# They reach variables without naming them.
+SEE_VARIABLES = words("exec eval locals globals")
 # Their result shows whether two items are one object.
 SEE_SHARING = words(
     "copy.deepcopy pickle.dumps pickle.dump marshal.dumps yaml.dump yaml.safe_dump yaml.dump_all"
