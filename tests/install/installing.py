@@ -7,7 +7,7 @@ import shutil
 import subprocess
 
 import pytest
-from command import PROGRAMS, RECORDINGS, ROOT
+from command import BINARY, PROGRAMS, RECORDINGS, ROOT
 
 THIS_PLATFORM = f"manylinux_2_17_{platform.machine()}"
 PROFILE = RECORDINGS / "dispatcher.prof"
@@ -79,6 +79,17 @@ def check_command(command):
     assert result["inputs"][0]["loader"] == "python"
     worst = result["profiles"][0]["categories"][0]
     assert worst["name"] == "deepcopy" and worst["origins"][0]["site"]
+
+
+def check_same_results(*command, **variables):
+    """As the command that `make` built gives, for every kind of input."""
+    data = ROOT / "tests" / "data"
+    for words in (
+        ["--source-root", PROGRAMS, "--loader", "python", PROFILE],
+        ["--skip-bad", RECORDINGS, data / "formats", data / "producers"],
+        ["pickle", "--skip-bad", data / "pickles"],
+    ):
+        assert sh(*command, *words, **variables) == sh(BINARY, *words)
 
 
 def check_manuals(prefix):

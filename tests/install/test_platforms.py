@@ -10,8 +10,8 @@ from pathlib import Path
 
 import cross
 import pytest
-from command import BINARY, PROGRAMS, RECORDINGS, ROOT
-from installing import ENVIRONMENT, built_wheel, program, sh, system_python
+from command import BINARY, ROOT
+from installing import ENVIRONMENT, built_wheel, check_same_results, program, sh, system_python
 
 BUILD = Path(BINARY).parent.relative_to(ROOT)
 ARM_PACKAGES = ["python3", "libpython3-dev", "libcmocka-dev", "libstdc++6", "liblz4-1", "libzstd1"]
@@ -67,14 +67,7 @@ def test_the_aarch64_wheel_gives_the_same_results(arm_root, tmp_path):
     wheel, platform = built_wheel("manylinux_2_17_aarch64"), "aarch64-manylinux_2_17"
     install = ["pip", "install", "--no-cache", "--python-platform", platform, "--target", tmp_path]
     sh(program("uv"), *install, wheel)
-    theirs = [*qemu(arm_root), tmp_path / "bin" / "hotpickle"]
-    data = ROOT / "tests" / "data"
-    for words in (
-        ["--source-root", PROGRAMS, "--loader", "python", RECORDINGS / "dispatcher.prof"],
-        ["--skip-bad", RECORDINGS, data / "formats", data / "producers"],
-        ["pickle", "--skip-bad", data / "pickles"],
-    ):
-        assert sh(*theirs, *words, HOTPICKLE_PYTHON=python) == sh(BINARY, *words)
+    check_same_results(*qemu(arm_root), tmp_path / "bin" / "hotpickle", HOTPICKLE_PYTHON=python)
 
 
 def test_the_macos_wheel_holds_signed_arm64_code():

@@ -15,6 +15,7 @@ from installing import (
     built_wheel,
     check_command,
     check_package,
+    check_same_results,
     new_environment,
     pip_install,
     program,
@@ -55,7 +56,9 @@ def oldest(tmp_path_factory):
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_each_python_with_uv(version, tmp_path):
-    check_package(with_uv(python_of(version), tmp_path), tmp_path)
+    prefix = with_uv(python_of(version), tmp_path)
+    check_package(prefix, tmp_path)
+    check_same_results(prefix / "bin" / "hotpickle")
 
 
 def test_the_systems_python_with_pip_and_no_compiler(tmp_path):

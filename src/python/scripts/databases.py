@@ -82,7 +82,7 @@ class Database:
 
         how = "" if not self.is_wal else "&readonly_shm=1" if self.has("-shm") else "&immutable=1"
         name = "".join(f"%{byte:02x}" for byte in os.fsencode(self.path)).replace("%2f", "/")
-        connection = sqlite3.connect(f"file:{name}?mode=ro{how}", BUSY_SECONDS, uri=True)
+        connection = sqlite3.connect(f"file:{name}?mode=ro{how}", timeout=BUSY_SECONDS, uri=True)
         connection.text_factory = bytes
         connection.execute("PRAGMA trusted_schema = OFF")
         return connection
