@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from command import BINARY, ROOT, run, run_json, warning_ids
+from interpreters import python_of
 from recordings import PYTHONS, in_scratch, line_of, write  # noqa: F401
 
 
@@ -86,6 +87,11 @@ def test_fix_edits_only_what_a_report_calls_yours():
     assert not fix()["patches"]
     (patch,) = fix("--app", "shop")["patches"]
     assert patch["file"] == "vendor.egg/shop/rates.py"
+
+
+def test_re_match_is_found_where_its_function_is_named_prefixmatch():
+    write(EXAMPLES["compile-once"])
+    assert [patch["id"] for patch in fix(python=python_of("3.15"))["patches"]] == ["compile-once"]
 
 
 def test_a_healthy_program_runs_twice_and_gets_no_patch():

@@ -10,7 +10,7 @@ from hotpickle_patch import Patch, Rejected, Site, is_fixed
 ID = "compile-once"
 # How many arguments come before the flags.
 BEFORE_FLAGS = {"compile": 1, "split": 3, "sub": 4, "subn": 4} | dict.fromkeys(
-    ("match", "fullmatch", "search", "findall", "finditer"), 2
+    ("match", "prefixmatch", "fullmatch", "search", "findall", "finditer"), 2
 )
 EXAMPLE = """
 import re

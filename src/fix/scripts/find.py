@@ -61,7 +61,8 @@ class Profile:
         """Of a line's stacks, those that go to this call, as far as names tell."""
         source = source_of(call)
         name = (source.dotted(call.func) or last_name(call.func)).rpartition(".")[2]
-        named = {name} & set(callees.values())
+        names = {name, "prefixmatch"} if name == "match" else {name}  # re.match, from 3.15
+        named = names & set(callees.values())
         if not named and name in ("isoparse", "strptime"):  # these have other names inside
             named = set(filter(None, callees.values()))
         return {number: callee for number, callee in callees.items() if callee in named}

@@ -17,7 +17,7 @@ PURE_METHODS = words(
     lower upper title capitalize casefold swapcase startswith endswith replace translate format
     find rfind encode decode zfill ljust rjust center removeprefix removesuffix isdigit isalpha
     isalnum isspace isupper islower bit_length to_bytes hex hexdigest digest isoformat
-    match fullmatch search findall finditer sub group groups groupdict span"""
+    match prefixmatch fullmatch search findall finditer sub group groups groupdict span"""
 )
 READING_METHODS = PURE_METHODS | words("debug info warning error exception critical write")
 
