@@ -210,3 +210,11 @@ def test_neighbouring_files_are_never_run():
     write(PRELUDE + "import helpers\nhelpers.use(copy.deepcopy(BASE))\n")
     assert fact() == "changed-at-top"
     assert not Path("ran").exists()
+
+
+def test_an_original_is_traced_through_any_number_of_variables(judge):  # noqa: F811
+    chain = "".join(f"v{n + 1} = v{n}\n" for n in range(600))
+    write(f"import copy\nv0 = [[]]\n{chain}len(copy.deepcopy(v600))\nif not v0:\n    v0.pop()\n")
+    (row,) = judge("drop-copy", "job.py")
+    assert "the original can be changed at line 605" in row["why"]
+    assert fact() is None

@@ -23,7 +23,11 @@ if TYPE_CHECKING:
 MOST_PARSED_BYTES = 300_000  # in other files than the call's
 
 
-class HastyFlow(Flow):
+class ShortFlow(Flow):
+    most_steps = 2_000
+
+
+class HastyFlow(ShortFlow):
     """Stops at the first thing that the source does not show."""
 
     goes_on = Flow.is_whole
@@ -65,7 +69,7 @@ def facts_of(project: Project, call: Any) -> list[str]:
         if original.changes or not original.is_whole():  # the copy may be a snapshot
             return []
         facts += ["global"] * is_global(call.args[0])
-    result = Flow(project)
+    result = ShortFlow(project)
     result.add(call, Part())
     depth = max(result.run().changes.values(), default=-1)
     if depth < 1 and (result.identities or not result.is_whole()):

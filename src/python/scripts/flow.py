@@ -45,9 +45,12 @@ from hotpickle_syntax import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
-DEEPEST, MOST_BOXES, MOST_STEPS = 6, 4, 20_000
+    Step = tuple[Callable[[Any, "Part"], None], Any, "Part"]
+
+DEEPEST, MOST_BOXES = 6, 4
 ONLY_READ = (ast.Expr, ast.If, ast.While, ast.Assert, ast.UnaryOp, ast.FormattedValue, ast.Slice)
 ARITHMETIC = (ast.Mod, ast.Div, ast.FloorDiv, ast.Pow)  # the result has no part of an operand
 RETURNS = "()"  # the box of a function, which a call opens
@@ -73,6 +76,8 @@ class Flow:
     """`levels` and `ends` come from the run: how deep the value has parts that can change, and the
     keys that lead to none."""
 
+    most_steps = 30_000
+
     def __init__(
         self, project: Project, levels: int = DEEPEST + 1, ends: frozenset[str] = frozenset()
     ) -> None:
@@ -83,18 +88,17 @@ class Flow:
         self.comparisons: list[Any] = []
         self.lost: list[Any] = []
         self.exposed = False  # code outside the source may hold it too, as only a run can tell
-        self.seen: set[tuple[Any, Part]] = set()
-        self.filled: set[tuple[Any, Part]] = set()
-        self.waiting: list[tuple[Any, Part]] = []
+        self.seen: set[Step] = set()
+        self.waiting: list[Step] = []
 
     def run(self) -> Flow:
         while self.waiting and self.goes_on():
-            node, part = self.waiting.pop()
+            action, node, part = self.waiting.pop()
             try:
-                self.step(node, part)
+                action(node, part)
             except (TooCommon, RecursionError):
                 self.lost.append(node)
-            if len(self.seen) > MOST_STEPS:
+            if len(self.seen) > self.most_steps:
                 self.lost.append(node)
                 break
         return self
@@ -106,14 +110,23 @@ class Flow:
         """Whether the source shows all that can happen to the value."""
         return self.project.whole and not (self.lost or self.escapes or self.exposed)
 
-    def add(self, node: Any, part: Part | None) -> None:
-        if part is None or part.depth >= self.levels or (node, part) in self.seen:
+    def later(self, action: Callable[[Any, Part], None], node: Any, part: Part | None) -> None:
+        if part is None or part.depth >= self.levels or (action, node, part) in self.seen:
             return
-        self.seen.add((node, part))
+        self.seen.add((action, node, part))
         if len(part.boxes) > MOST_BOXES:
             self.lost.append(node)
         else:
-            self.waiting.append((node, part))
+            self.waiting.append((action, node, part))
+
+    def add(self, node: Any, part: Part | None) -> None:
+        """The part is in the expression's value."""
+        self.later(self.step, node, part)
+
+    def assign(self, target: Any, part: Part | None) -> None:
+        """The part is in the target, which is stored to, or is where the value has come from."""
+        if target and not is_scalar(target) and not is_counter(target):
+            self.later(self.fill, target, part)
 
     def inside(self, part: Part | None, key: object = None) -> Part | None:
         if part is None:
@@ -362,16 +375,8 @@ class Flow:
         for use in uses:
             self.add(use, part)
 
-    def assign(self, target: Any, part: Part | None) -> None:
-        """The part is in the target, which is stored to, or is where the value has come from."""
-        if part is None or part.depth >= self.levels or not target or is_scalar(target):
-            return
-        if (target, part) in self.filled or is_counter(target):
-            return
-        self.filled.add((target, part))
-        if len(part.boxes) > MOST_BOXES:
-            self.lost.append(target)
-        elif isinstance(target, ast.Name):
+    def fill(self, target: Any, part: Part) -> None:
+        if isinstance(target, ast.Name):
             self.bind(target.id, scope_of(target), part)
             if isinstance(target.ctx, ast.Load):
                 self.trace(target, part)

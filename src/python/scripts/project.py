@@ -82,8 +82,8 @@ class Project:
             self.packages.add(top)
             for count, (folder, folders, files) in enumerate(os.walk(top)):
                 folders[:] = sorted(filter(str.isidentifier, folders))
-                for file in sorted(file for file in files if file.endswith(".py")):
-                    self.load(os.path.realpath(f"{folder}/{file}"))
+                for file in sorted(f"{folder}/{file}" for file in files if file.endswith(".py")):
+                    self.load(os.path.realpath(file) if os.path.islink(file) else file)
                 if not self.whole or count > MOST_FILES:
                     self.whole = False
                     break
