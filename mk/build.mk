@@ -23,12 +23,13 @@ SYSTEM_LIBS = -lz -lm -ldl
 PYTHON_CFLAGS = $(shell cat $(BUILD)/python.cflags)
 PYTHON_LIBS = $(shell cat $(BUILD)/python.libs)
 LIBS = $(PYTHON_LIBS) $(SYSTEM_LIBS)
-python_flags_for = $(if $(filter src/python/% src/record/sampler/% src/wheel/%,$1),$(PYTHON_CFLAGS))
+python_flags_for = $(if $(filter src/python/% src/inside/% src/wheel/%,$1),$(PYTHON_CFLAGS))
 
-SOURCES := $(sort $(shell find src -name '*.c' -not -path 'src/record/sampler/*' \
+SOURCES := $(sort $(shell find src -name '*.c' -not -path 'src/inside/*' \
     -not -path 'src/wheel/*'))
 CORE_SCRIPTS := $(sort $(wildcard src/python/scripts/*.py))
-ASSETS := $(sort $(wildcard src/*/scripts/*.py $(addprefix src/report/page/viewer/*.,js css html)))
+ASSETS := $(sort $(wildcard src/*/scripts/*.py src/inside/probes/*.py \
+    $(addprefix src/report/page/viewer/*.,js css html)))
 RULES := $(sort $(wildcard src/rules/data/*.cfg))
 CLI_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter src/cli/%,$(SOURCES)))
 LIB_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/%,$(SOURCES))) \
@@ -61,11 +62,11 @@ $(BUILD)/%.o: %.c $(BUILD)/settings/flags | $(BUILD)/python.cflags
 $(filter $(BUILD)/src/python/%,$(LIB_OBJECTS)) $(BUILD)/src/wheel/module.o: $(BUILD)/python.cflags
 $(BUILD)/src/python/embedded.o: $(BUILD)/python_build.h
 
-include mk/sampler.mk
+include mk/inside.mk
 
-$(BUILD)/assets.o: mk/assets.py $(ASSETS) $(SAMPLER) $(BUILD)/settings/flags $(BUILD)/settings/files
+$(BUILD)/assets.o: mk/assets.py $(ASSETS) $(NATIVE) $(BUILD)/settings/flags $(BUILD)/settings/files
 	@$(call say,EMBED,"scripts and viewer")
-	$(Q)"$(PYTHON)" $< hp_asset $(@:.o=.c) $(ASSETS) $(SAMPLER)
+	$(Q)"$(PYTHON)" $< hp_asset $(@:.o=.c) $(ASSETS) $(NATIVE)
 	$(Q)$(CC) $(ALL_CFLAGS) -c $(@:.o=.c) -o $@
 
 $(BUILD)/bytecode.o: mk/assets.py $(CORE_SCRIPTS) $(addprefix $(BUILD)/settings/,flags files python)
@@ -73,7 +74,7 @@ $(BUILD)/bytecode.o: mk/assets.py $(CORE_SCRIPTS) $(addprefix $(BUILD)/settings/
 	$(Q)"$(PYTHON)" $< hp_bytecode $(@:.o=.c) $(CORE_SCRIPTS)
 	$(Q)$(CC) $(ALL_CFLAGS) -c $(@:.o=.c) -o $@
 
-$(BUILD)/rules.o: mk/rules.py $(RULES) $(addprefix src/python/scripts/,settings.py rule_syntax.py) \
+$(BUILD)/rules.o: mk/rules.py $(RULES) $(CORE_SCRIPTS) \
     src/rules/rules.h $(BUILD)/settings/flags $(BUILD)/settings/files
 	@$(call say,EMBED,rules)
 	$(Q)"$(PYTHON)" -B $< $(BUILD)/rules.c $(RULES)

@@ -2,7 +2,7 @@
 
 C_FILES = $(sort $(shell find docs include src tests -name '*.[ch]'))
 C_CHECKED = $(patsubst %.c,$(BUILD)/lint/%.checked,$(filter %.c,$(C_FILES)))
-SCRIPTS = $(wildcard src/*/scripts/*.py)
+SCRIPTS = $(wildcard src/*/scripts/*.py src/inside/probes/*.py)
 
 # How far the analyser follows each function. Its own 225000 takes six times as long.
 TIDY_NODES ?= 20000

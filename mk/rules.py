@@ -17,6 +17,7 @@ LISTS = {
     "rule": ("list", "hp_rule"),
     "category": ("traits", "hp_traits"),
     "advice": ("advice", "hp_advice_rule"),
+    "hook": ("hooks", "hp_hook_rule"),
 }
 
 
@@ -29,7 +30,7 @@ def load(script: str) -> Any:
     return module
 
 
-syntax, settings = load("rule_syntax"), load("settings")
+values, _, syntax, settings = map(load, ("rule_values", "hook_syntax", "rule_syntax", "settings"))
 
 
 def sections(path: Path) -> list[tuple[str, str, dict[str, str]]]:
@@ -59,7 +60,7 @@ def main(out: str, *files: str) -> None:
             for kind, name, table in sections(Path(file)):
                 where = f"{file}: {kind} {name}"
                 rows[kind].append(f"    {in_c(syntax.fields_of(kind, name, table))},\n")
-        except (ValueError, syntax.Mistake, settings.Misplaced) as mistake:
+        except (ValueError, values.Mistake, settings.Misplaced) as mistake:
             sys.exit(f"{where}: {mistake.args[-1]}")
     text = '#include "rules/rules.h"\n'
     for kind, (field, struct) in LISTS.items():

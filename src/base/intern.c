@@ -64,10 +64,10 @@ static void grow(struct hp_interner *table) {
 
 static struct hp_str keep(struct hp_interner *table, struct hp_str s) {
     if (s.len >= table->room_bytes) {
-        table->room_bytes =
-            s.len +
-            (FIRST_BLOCK_BYTES << (table->blocks.len < DOUBLINGS ? table->blocks.len : DOUBLINGS));
-        table->room = hp_resize(NULL, table->room_bytes, 1);
+        size_t bytes = s.len + (FIRST_BLOCK_BYTES
+                                << (table->blocks.len < DOUBLINGS ? table->blocks.len : DOUBLINGS));
+        table->room = hp_resize(NULL, bytes, 1);
+        table->room_bytes = bytes;
         HP_PUSH(table->blocks, table->room);
     }
     char *copy = table->room;

@@ -17,6 +17,7 @@ struct hp_map {
 
 void hp_map_free(struct hp_map *map);
 void hp_map_grow(struct hp_map *map);
+void hp_map_remove(struct hp_map *map, uint64_t key);
 
 static inline uint64_t hp_pair(uint32_t high, uint32_t low) {
     return (uint64_t)high << 32 | low;

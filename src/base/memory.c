@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-void hp_out_of_memory(void) {
+__attribute__((weak)) void hp_out_of_memory(void) {
     fputs("hotpickle: out of memory; try fewer inputs at a time, or --jobs 1\n", stderr);
     _exit(HP_BAD_INPUT);
 }
@@ -35,8 +35,10 @@ uint32_t *hp_new_ids(size_t count) {
 
 void *hp_grow(void *block, size_t *cap, size_t needed, size_t size) {
     size_t grown = *cap + *cap / 2 + 8;
-    *cap = grown > needed ? grown : needed;
-    return hp_resize(block, *cap, size);
+    grown = grown > needed ? grown : needed;
+    block = hp_resize(block, grown, size);
+    *cap = grown;
+    return block;
 }
 
 void hp_prefer_huge_pages(void *block, size_t bytes) {

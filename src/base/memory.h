@@ -12,7 +12,8 @@
 /* Marks a missing id or index. */
 #define HP_NONE UINT32_MAX
 
-/* Prints a message and exits with status 3: no partial result is worth showing. */
+/* Prints a message and exits with status 3: no partial result is worth showing. The recorder has
+ * its own, which the program survives, so what fails to grow must stay as it was. */
 _Noreturn void hp_out_of_memory(void);
 
 void *hp_zalloc(size_t count, size_t size) __attribute__((returns_nonnull, malloc));

@@ -42,8 +42,8 @@ const struct cli_command cli_commands[CLI_COMMAND_COUNT] = {
      "hotpickle measure --trust --python .venv/bin/python cache.pkl",
      1, 1, cli_measure},
     {"record", "-- SCRIPT [ARGS...]", "Run a Python program, record it, and report",
-     "hotpickle record -o run --sample -- job.py --all\n"
-     "hotpickle record -o run --sample -- gunicorn app:app\n"
+     "hotpickle record -o run -- job.py --all\n"
+     "hotpickle record -o run -- gunicorn app:app\n"
      "hotpickle record -o run --pid 4711 --duration 30\n"
      "hotpickle record -o run --native -- -m myapp.worker",
      0, SIZE_MAX, cli_record},
@@ -91,7 +91,11 @@ static const struct cli_option options[] = {
     {"python", 0, CLI_TEXT, "FILE", READING | ON(MEASURE) | ON(RECORD) | ON(FIX), AT(python),
      "The Python whose environment to use (default: the active one)"},
     {"sample", 0, CLI_FLAG, NULL, ON(RECORD), AT(sample),
-     "Sample instead of using cProfile: true shares, requests and payloads at little cost"},
+     "Sample the program, for true shares, requests and payloads at little cost (the default)"},
+    {"trace", 0, CLI_FLAG, NULL, ON(RECORD), AT(trace),
+     "Time every call with cProfile instead, and save .prof files"},
+    {"prepare", 0, CLI_FLAG, NULL, ON(RECORD), AT(prepare),
+     "Only put the recorder into the directory, as the Python package does"},
     {"keep-payloads", 0, CLI_FLAG, NULL, ON(RECORD), AT(keep_payloads),
      "Save each line's largest pickle, private data included"},
     {"pid", 0, CLI_NUMBER, "PID", ON(RECORD), AT(pid),

@@ -45,11 +45,11 @@ struct cli_args {
     const char *key; /* stores */
     long most_keys;
 
-    bool trust;                         /* measure */
-    bool sample, keep_payloads, native; /* record */
-    long timeout_seconds, memory_mb;    /* measure */
-    const char *python;                 /* measure, record */
-    long pid, duration_seconds;         /* record */
+    bool trust;                                         /* measure */
+    bool sample, trace, prepare, keep_payloads, native; /* record */
+    long timeout_seconds, memory_mb;                    /* measure */
+    const char *python;                                 /* measure, record */
+    long pid, duration_seconds;                         /* record */
 
     const char *test; /* fix */
     bool apply;       /* fix */

@@ -89,11 +89,13 @@ bool cli_set_default(struct cli_args *args, const char *name, const char *value,
     if (!option)
         return hp_fail_usage(err, "there is no option '%s'", name);
     /* A file that merely lies in the working directory must not run code or replace files. */
-    if (hp_glob(
-            "trust|test|apply|keep-payloads|pid|python|output|config|no-config|help|version|json",
-            hp_str(name)))
+    if (hp_glob("trust|test|apply|keep-payloads|prepare|pid|python|output|config|no-config|help|"
+                "version|json",
+                hp_str(name)))
         return hp_fail_usage(err, "'%s' can be given only on the command line", name);
-    if (!applies(option, args) || is_set(args, option) || is_meant_for_reports(args, name))
+    bool has_mode = (args->sample || args->trace) && hp_glob("sample|trace", hp_str(name));
+    if (!applies(option, args) || is_set(args, option) || has_mode ||
+        is_meant_for_reports(args, name))
         return true;
     uint32_t kept = hp_intern(&args->kept, hp_str(value));
     return set_option(args, option, args->kept.strings.at[kept].at, err);

@@ -5,7 +5,7 @@
 #include "python/reply.h"
 #include "record/child.h"
 #include "record/command.h"
-#include "record/directory.h"
+#include "record/recorder.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -15,24 +15,12 @@
 
 enum { KILLED_BASE = 128, OPEN_FOLDERS = 16 };
 
-static bool write_script(const char *folder, const char *from, struct hp_str name,
-                         struct hp_error *err) {
-    char *asset = hp_format("%s%.*s", from, HP_STR_ARG(name));
-    char *path = hp_format("%s/hotpickle_%.*s", folder, HP_STR_ARG(name));
-    bool ok = hp_write_new_file(path, hp_asset(asset), err);
-    free(path);
-    free(asset);
-    return ok;
-}
-
 static bool write_scripts(const char *folder, struct hp_error *err) {
-    bool ok = true;
-    for (struct hp_str names = hp_str("records.py syntax.py known.py project.py flow.py");
-         ok && names.len;)
-        ok = write_script(folder, "python/scripts/", hp_str_word(&names), err);
-    for (struct hp_str names = hp_asset("fix/scripts/"); ok && names.len;)
-        ok = write_script(folder, "fix/scripts/", hp_str_field(&names, '\n'), err);
-    return ok;
+    struct hp_str shared = hp_str("records.py syntax.py known.py project.py flow.py");
+    return hp_recorder_write(folder, &(struct hp_recorder_settings){.mode = "patch"}, err) &&
+           hp_write_scripts(folder, "python/scripts/", shared, err) &&
+           hp_write_scripts(folder, "inside/probes/", hp_asset("inside/probes/"), err) &&
+           hp_write_scripts(folder, "fix/scripts/", hp_asset("fix/scripts/"), err);
 }
 
 static bool run_scripts(const char *folder, const struct hp_fix_options *options,

@@ -1,4 +1,4 @@
-"""Labels of your own, for `hotpickle record --sample`."""
+"""Labels of your own, for `hotpickle record`."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class request:
         @hotpickle.request("resize")
         async def handle(message): ...
 
-    Unless the program runs under `hotpickle record --sample`, it does nothing.
+    Unless the program runs under `hotpickle record`, it does nothing.
     """
 
     def __init__(self, name: str) -> None:
@@ -31,13 +31,14 @@ class request:
         self.name = name
 
     def __enter__(self) -> None:
-        if recorder := sys.modules.get("hotpickle_requests"):
-            _open.set((*_open.get(), recorder.begin_label(self.name)))
+        if recorder := sys.modules.get("hotpickle_native"):
+            _open.set((*_open.get(), recorder.begin_request("label", self.name)))
 
     def __exit__(self, *_error: object) -> None:
         if labels := _open.get():
             _open.set(labels[:-1])
-            labels[-1].end()
+            if labels[-1]:
+                sys.modules["hotpickle_native"].end_request(labels[-1][0])
 
     def __call__(self, function: Function) -> Function:
         import inspect

@@ -1,4 +1,4 @@
-/* The file that `record` writes: record/sampler appends to it while the program runs, and
+/* The file that `record` writes: inside/ledger appends to it while the program runs, and
  * read/samples.c reads it. Every release must go on reading every earlier version.
  *
  * It is text: a record a line, with tabs between the fields. A record refers only to earlier ones,

@@ -103,14 +103,6 @@ bool hp_write_new_file(const char *path, struct hp_str bytes, struct hp_error *e
            hp_fail(err, "%s: cannot write: %s", path, strerror(errno));
 }
 
-bool hp_recording_hide(const struct hp_recording *r, const char *name, struct hp_str bytes,
-                       struct hp_error *err) {
-    char *path = hp_format("%s/%s", r->hidden, name);
-    bool ok = hp_write_new_file(path, bytes, err);
-    free(path);
-    return ok;
-}
-
 bool hp_recording_open(struct hp_recording *r, const char *path, hp_say *say,
                        struct hp_error *err) {
     *r = (struct hp_recording){

@@ -28,10 +28,6 @@ bool hp_recording_open(struct hp_recording *r, const char *path, hp_say *say, st
 /* Replaces a file of that name without writing into it, since a program may have it loaded. */
 bool hp_write_new_file(const char *path, struct hp_str bytes, struct hp_error *err);
 
-/* Writes a file into the hidden folder. */
-bool hp_recording_hide(const struct hp_recording *r, const char *name, struct hp_str bytes,
-                       struct hp_error *err);
-
 /* Whether a file's name matches the pattern. */
 bool hp_recording_has(const struct hp_recording *r, const char *pattern);
 

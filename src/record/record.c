@@ -37,6 +37,14 @@ bool hp_record(const struct hp_record_options *options, struct hp_recording *r, 
     return ok;
 }
 
+bool hp_record_prepare(const struct hp_record_options *options, struct hp_error *err) {
+    struct hp_recording r;
+    bool ok = hp_recording_open(&r, options->directory, options->say, err) &&
+              hp_recorder_write(r.hidden, &options->recorder, err);
+    hp_recording_close(&r);
+    return ok;
+}
+
 bool hp_record_running(const struct hp_record_options *options, const struct hp_spy_options *spy,
                        struct hp_recording *r, struct hp_error *err) {
     *r = (struct hp_recording){.lock = -1};

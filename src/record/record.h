@@ -20,6 +20,9 @@ struct hp_record_options {
 bool hp_record(const struct hp_record_options *options, struct hp_recording *r, int *status,
                struct hp_error *err);
 
+/* Only puts the recorder into the directory, for a program that loads it by itself. */
+bool hp_record_prepare(const struct hp_record_options *options, struct hp_error *err);
+
 /* Records a process that is already running; `options` gives only the directory and `say`. */
 bool hp_record_running(const struct hp_record_options *options, const struct hp_spy_options *spy,
                        struct hp_recording *r, struct hp_error *err);

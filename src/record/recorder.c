@@ -11,12 +11,31 @@
 
 #define NOT_SAMPLED "not-sampled"
 
-static const char *const scripts[] = {"start",  "trace", "totals",   "sample",
-                                      "layout", "watch", "requests", "payloads"};
+static bool write_in(const char *folder, const char *name, struct hp_str bytes,
+                     struct hp_error *err) {
+    char *path = hp_format("%s/%s", folder, name);
+    bool ok = hp_write_new_file(path, bytes, err);
+    free(path);
+    return ok;
+}
 
-/* An earlier recording here may have been another release's. */
-static void empty_compiled_folder(const struct hp_recording *r) {
-    char *path = hp_format("%s/compiled", r->hidden);
+bool hp_write_scripts(const char *folder, const char *from, struct hp_str names,
+                      struct hp_error *err) {
+    bool ok = true;
+    for (struct hp_str name; ok && (name = hp_str_word(&names)).len;) {
+        char *asset = hp_format("%s%.*s", from, HP_STR_ARG(name));
+        char *file = hp_format("hotpickle_%.*s", HP_STR_ARG(name));
+        ok = write_in(folder, hp_str_is(name, "shim.py") ? "sitecustomize.py" : file,
+                      hp_asset(asset), err);
+        free(file);
+        free(asset);
+    }
+    return ok;
+}
+
+/* Makes it if need be. An earlier recording here may have been another release's. */
+static void empty_compiled_folder(const char *hidden) {
+    char *path = hp_format("%s/compiled", hidden);
     mkdir(path, 0777);
     DIR *folder = opendir(path);
     for (struct dirent *entry; folder && (entry = readdir(folder));)
@@ -27,59 +46,60 @@ static void empty_compiled_folder(const struct hp_recording *r) {
     free(path);
 }
 
-static bool write_scripts(const struct hp_recording *r, struct hp_error *err) {
-    empty_compiled_folder(r);
-    bool ok =
-        hp_recording_hide(r, "sitecustomize.py", hp_asset("record/scripts/hook.py"), err) &&
-        hp_recording_hide(r, "hotpickle_native.so", hp_asset("record/hotpickle_native.so"), err);
-    for (size_t i = 0; ok && i < HP_COUNT(scripts); i++) {
-        char *asset = hp_format("record/scripts/%s.py", scripts[i]);
-        char *name = hp_format("hotpickle_%s.py", scripts[i]);
-        ok = hp_recording_hide(r, name, hp_asset(asset), err);
-        free(name);
-        free(asset);
-    }
-    return ok;
-}
-
 static void add_setting(hp_buffer *text, const char *name, const char *value) {
-    hp_buffer_printf(text, "%s%s%c", name, value, '\0');
+    hp_buffer_printf(text, "%s=%s%c", name, value, '\0');
 }
 
-static bool write_settings(const struct hp_recording *r,
-                           const struct hp_recorder_settings *settings, struct hp_error *err) {
+static bool write_settings(const char *folder, const struct hp_recorder_settings *settings,
+                           struct hp_error *err) {
     hp_buffer text = {0};
-    add_setting(&text, settings->sample ? "sample" : "trace", "");
-    HP_EACH (prefix, settings->app)
-        add_setting(&text, "app=", *prefix);
+    add_setting(&text, "mode", settings->mode);
+    HP_EACH (prefix, settings->app) { /* the program may change its directory */
+        char *real = **prefix == '.' ? realpath(*prefix, NULL) : NULL;
+        add_setting(&text, "app", real ? real : *prefix);
+        free(real);
+    }
+    HP_EACH (hook, settings->hooks)
+        add_setting(&text, "hook", *hook);
     if (settings->keep_payloads) {
         add_setting(&text, "keep-payloads", "");
-        char *folder = hp_format("%s/" HP_PAYLOADS_FOLDER, r->hidden);
-        mkdir(folder, 0700);
-        free(folder);
+        char *payloads = hp_format("%s/" HP_PAYLOADS_FOLDER, folder);
+        mkdir(payloads, 0700);
+        free(payloads);
     }
-    bool ok = hp_recording_hide(r, "settings", hp_buffer_str(&text), err);
+    bool ok = write_in(folder, "settings", hp_buffer_str(&text), err);
     free(text.at);
     return ok;
 }
 
-/* Python imports sitecustomize by itself, and so does every Python that it starts. */
-static void put_first_on_python_path(const char *directory) {
-    const char *before = getenv("PYTHONPATH");
-    char *path = before && *before ? hp_format("%s:%s", directory, before) : NULL;
-    setenv("PYTHONPATH", path ? path : directory, 1);
-    free(path);
+bool hp_recorder_write(const char *folder, const struct hp_recorder_settings *settings,
+                       struct hp_error *err) {
+    empty_compiled_folder(folder);
+    return write_in(folder, "hotpickle_native.so", hp_asset("inside/hotpickle_native.so"), err) &&
+           hp_write_scripts(folder, "inside/scripts/", hp_asset("inside/scripts/"), err) &&
+           write_settings(folder, settings, err);
+}
+
+/* The entry twice stands for a variable that was empty; see inside/scripts/children.py. */
+static void put_first(const char *variable, const char *entry) {
+    const char *before = getenv(variable);
+    char *list = before ? hp_format("%s:%s", entry, *before ? before : entry) : NULL;
+    setenv(variable, list ? list : entry, 1);
+    free(list);
 }
 
 bool hp_recorder_install(const struct hp_recording *r, const struct hp_recorder_settings *settings,
                          struct hp_error *err) {
-    if (!write_scripts(r, err) || !write_settings(r, settings, err))
+    if (!hp_recorder_write(r->hidden, settings, err))
         return false;
     char *stale = hp_format("%s/" NOT_SAMPLED, r->hidden); /* from one that outlived a recording */
     unlink(stale);
     free(stale);
-    put_first_on_python_path(r->hidden);
-    if (settings->sample && hp_host.sampling_variable)
+    put_first("PYTHONPATH", r->hidden); /* Python imports sitecustomize by itself */
+#ifdef HP_PRELOAD
+    put_first("LD_PRELOAD", HP_PRELOAD);
+#endif
+    if (strcmp(settings->mode, "sample") == 0 && hp_host.sampling_variable)
         setenv(hp_host.sampling_variable, "YES", 0);
     return true;
 }

@@ -1,4 +1,4 @@
-/* The part of a recording that runs inside the program: record/scripts and record/sampler. */
+/* Puts the part that runs inside the program, src/inside, where the program will load it. */
 #ifndef HP_RECORD_RECORDER_H
 #define HP_RECORD_RECORDER_H
 
@@ -6,13 +6,22 @@
 #include "record/directory.h"
 
 struct hp_recorder_settings {
-    bool sample; /* instead of cProfile */
+    const char *mode; /* "sample", "trace" or "patch", for inside/scripts/start.py */
     bool keep_payloads;
-    hp_names app;
+    hp_names app, hooks;
 };
 
-/* Puts the recorder in the hidden folder, and changes this process's environment so that every
- * Python started from it loads the recorder. */
+/* Writes scripts of the asset folder `from`, under the names that they import one another by.
+ * `names` has white space between them. */
+bool hp_write_scripts(const char *folder, const char *from, struct hp_str names,
+                      struct hp_error *err);
+
+/* A Python that has the folder on its PYTHONPATH then loads the recorder. */
+bool hp_recorder_write(const char *folder, const struct hp_recorder_settings *settings,
+                       struct hp_error *err);
+
+/* Writes it into the hidden folder, and changes this process's environment so that every Python
+ * started from it loads the recorder. */
 bool hp_recorder_install(const struct hp_recording *r, const struct hp_recorder_settings *settings,
                          struct hp_error *err);
 

@@ -101,11 +101,18 @@ struct hp_advice_rule {
     const char *measured; /* from tests/bench/bench_fixes.py */
 };
 
+/* What the recorder does at the calls of some functions; rules/data/HOOKS.md. */
+struct hp_hook_rule {
+    const char *name;
+    const char *setting; /* for inside/scripts/hooks.py */
+};
+
 /* Zeroed is empty. */
 struct hp_rules {
     HP_VEC(struct hp_rule) list;
     HP_VEC(struct hp_traits) traits;
     HP_VEC(struct hp_advice_rule) advice;
+    HP_VEC(struct hp_hook_rule) hooks;
     struct hp_interner strings; /* these two own what a user's rules point to */
     HP_VEC(struct hp_pattern *) patterns;
 };
@@ -117,5 +124,9 @@ void hp_rules_free(struct hp_rules *rules);
 /* The user's, then the built-in ones; NULL past the last. `rules` may be NULL. */
 const struct hp_rule *hp_rule_at(const struct hp_rules *rules, size_t index);
 const struct hp_advice_rule *hp_advice_rule_at(const struct hp_rules *rules, size_t index);
+
+/* The settings of the user's hooks, and of the built-in ones that those do not replace by name. The
+ * caller frees the list. */
+hp_names hp_hook_settings(const struct hp_rules *rules);
 
 #endif

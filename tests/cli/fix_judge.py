@@ -6,10 +6,13 @@ neither samples nor times. So the programs of the tests can be tiny, and noise c
 
 import json
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
-SOURCE = Path(__file__).resolve().parents[2] / "src"
+from command import BINARY, ROOT
+
+SOURCE = ROOT / "src"
 
 
 def judge(folder, wanted, script, *others):
@@ -40,8 +43,11 @@ def judge(folder, wanted, script, *others):
 if __name__ == "__main__":
     scripts = Path(sys.argv[1])
     if not scripts.exists():
-        scripts.mkdir()
-        for path in [*SOURCE.glob("python/scripts/*.py"), *SOURCE.glob("fix/scripts/*.py")]:
-            shutil.copy(path, scripts / f"hotpickle_{path.name}")
+        subprocess.run([BINARY, "record", "--prepare", "-o", f"{scripts}.prepared"], check=True)
+        Path(f"{scripts}.prepared", ".hotpickle").rename(scripts)
+        (scripts / "settings").write_text("mode=patch")
+        for folder in ("python/scripts", "inside/probes", "fix/scripts"):
+            for path in SOURCE.glob(f"{folder}/*.py"):
+                shutil.copy(path, scripts / f"hotpickle_{path.name}")
     sys.path.insert(0, str(scripts))
     print(json.dumps(judge(scripts, sys.argv[2].split(","), *sys.argv[3:])))

@@ -34,9 +34,13 @@ def record(*program, python=sys.executable, flags=(), **options):
     return run("record", "-o", "out", "--python", python, *flags, "--", *program, **options)
 
 
+def trace(*program, flags=(), **options):
+    return record(*program, flags=["--trace", *flags], **options)
+
+
 def sample(*program, flags=(), **options):
     """The report's JSON."""
-    done = record(*program, flags=["--sample", *flags], **options)
+    done = record(*program, flags=flags, **options)
     assert "recorded with cProfile" not in done.stderr
     return run_json("out")
 

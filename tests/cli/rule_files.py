@@ -24,7 +24,7 @@ def sections(wanted):
 
 
 def lines(table, key):
-    return build.syntax.items(table.get(key, ""))
+    return build.values.items(table.get(key, ""))
 
 
 def as_pstats(stack):

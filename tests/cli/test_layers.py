@@ -43,6 +43,6 @@ def test_no_folder_has_many_more_than_twenty_c_files():
 
 
 def test_python_stays_behind_one_door():
-    """The sampler has a door of its own, to the Python of the recorded program."""
+    """The recorder has a door of its own, to the Python of the recorded program."""
     users = [path for path in INCLUDES if "<Python.h>" in (SOURCE / path).read_text()]
-    assert sorted(path.as_posix() for path in users) == ["python/runtime.h", "record/sampler/api.h"]
+    assert sorted(path.as_posix() for path in users) == ["inside/api.h", "python/runtime.h"]

@@ -1,4 +1,4 @@
-"""hotpickle record: the program runs as it would alone, and all of it is in the recording."""
+"""hotpickle record --trace: the program runs as it would alone, and all of it is recorded."""
 
 import gzip
 import json
@@ -12,7 +12,7 @@ import sys
 
 import pytest
 from command import BINARY, named, run_json, warning_ids
-from recordings import every_python, in_scratch, record, write
+from recordings import every_python, in_scratch, record, trace, write
 
 __all__ = ["in_scratch"]
 
@@ -42,7 +42,7 @@ def calls(name, directory="out"):
 
 
 def start(*program, **options):
-    command = [BINARY, "record", "-o", "out", "--python", sys.executable, "--", *program]
+    command = [BINARY, "record", "--trace", "-o", "out", "--python", sys.executable, "--", *program]
     process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options)
     assert process.stdout.readline() == "ready\n"
     return process
@@ -50,7 +50,7 @@ def start(*program, **options):
 
 @every_python
 def test_classes_of_main_can_be_pickled_and_the_report_is_printed(python):
-    done = record(write(PICKLING), "0", python=python)
+    done = trace(write(PICKLING), "0", python=python)
     assert "round_trip" in done.stdout
     assert calls("round_trip") == 1
 
@@ -60,7 +60,7 @@ def test_the_program_sees_what_it_would_see_alone(python):
     write("import sys; print(__name__, __file__, sys.argv, sys.path, sys.flags, input())")
     for program in (["job.py", "--json", "-o", "a b"], ["-m", "job", "-h"], ["-O", "job.py"]):
         alone = subprocess.run([python, *program], input=b"typed", capture_output=True).stdout
-        assert record(*program, python=python, input=b"typed").stdout.startswith(alone.decode())
+        assert trace(*program, python=python, input=b"typed").stdout.startswith(alone.decode())
 
 
 @every_python
@@ -82,7 +82,7 @@ def test_each_thread_has_its_own_stack(python):
         for work in (copier, counter, copier, counter):
             threading.Thread(target=work).start()
     """)
-    record("job.py", python=python)
+    trace("job.py", python=python)
     (path,) = (name for name in os.listdir("out") if name.endswith(".prof"))
     rows = {key[2]: row for key, row in pstats.Stats(f"out/{path}").stats.items()}
     assert {key[2]: edge[0] for key, edge in rows["leaf"][4].items()} == {"counter": 40000}
@@ -103,7 +103,7 @@ def test_pool_workers_are_recorded_and_the_parent_is_counted_once(python, method
             with multiprocessing.get_context(sys.argv[1]).Pool(2) as pool:
                 pool.map(square, range(50))
     """)
-    record("job.py", method, python=python)
+    trace("job.py", method, python=python)
     assert (calls("square"), calls("before_fork")) == (50, 1)
 
 
@@ -117,7 +117,7 @@ def test_a_child_that_is_terminated_at_once_still_ends():
             os.kill(child, signal.SIGTERM)
             assert os.waitpid(child, 0)[1] == signal.SIGTERM
     """)
-    record("job.py")
+    trace("job.py")
     assert len(run_json("out")["inputs"]) == 31
 
 
@@ -129,7 +129,7 @@ def test_terminating_pools_never_hangs():
             with multiprocessing.get_context("fork").Pool(3) as pool:
                 pool.map(abs, range(10))
     """)
-    record("job.py")
+    trace("job.py")
     assert len(run_json("out")["inputs"]) == 76
 
 
@@ -139,7 +139,7 @@ def test_functions_that_share_a_key_are_added():
         for _ in range(100): first()
         for _ in range(7): second()
     """)
-    record("job.py")
+    trace("job.py")
     assert calls("<lambda>") == 107
 
 
@@ -150,7 +150,7 @@ def test_functions_that_share_a_key_are_added():
 def test_the_exit_status_is_passed_on_and_the_recording_saved(ending, status):
     write(f"import os, sys\ndef work(): pass\nwork()\n{ending}")
     alone = subprocess.run([sys.executable, "job.py"], capture_output=True, text=True)
-    assert record("job.py", status=status).stderr.startswith(alone.stderr)
+    assert trace("job.py", status=status).stderr.startswith(alone.stderr)
     assert calls("work") == 1
 
 
@@ -187,16 +187,16 @@ def test_ctrl_c_on_a_terminal_arrives_once():
 
 
 def test_a_killed_program_is_explained():
-    done = record("-c", "import os; os.kill(os.getpid(), 9)", status=-signal.SIGKILL)
+    done = trace("-c", "import os; os.kill(os.getpid(), 9)", status=-signal.SIGKILL)
     assert "no Python profile was saved: Killed" in done.stderr
 
 
 def test_isolated_mode_is_explained_and_the_status_is_still_the_programs():
-    assert "no Python profile was saved" in record("-I", "-c", "pass").stderr
+    assert "no Python profile was saved" in trace("-I", "-c", "pass").stderr
 
 
 def test_json_is_alone_on_standard_output():
-    done = record("-c", "print('hello')", flags=["--json"])
+    done = trace("-c", "print('hello')", flags=["--json"])
     assert json.loads(done.stdout)["schema"] == 1
     assert "hello" in done.stderr
 
@@ -204,20 +204,20 @@ def test_json_is_alone_on_standard_output():
 def test_a_command_on_path_runs_with_its_own_python(tmp_path):
     os.mkdir("bin")
     os.chmod(write(f"#!{sys.executable}\ndef serve(): pass\nserve()", "bin/server"), 0o755)
-    record("server", env={**os.environ, "PATH": str(tmp_path / "bin")})
+    trace("server", env={**os.environ, "PATH": str(tmp_path / "bin")})
     assert calls("serve") == 1
 
 
 def test_the_environments_own_sitecustomize_still_runs(tmp_path):
     write("print('customised')", "sitecustomize.py")
-    done = record("-c", "pass", env={**os.environ, "PYTHONPATH": str(tmp_path)})
+    done = trace("-c", "pass", env={**os.environ, "PYTHONPATH": str(tmp_path)})
     assert done.stdout.startswith("customised\n")
 
 
 def test_an_earlier_recording_is_kept_but_not_mixed_in():
     write("def work(): pass\nwork()")
-    record("job.py")
-    assert "earlier-1" in record("job.py").stderr
+    trace("job.py")
+    assert "earlier-1" in trace("job.py").stderr
     assert (calls("work"), calls("work", "out/.hotpickle/earlier-1")) == (1, 1)
 
 
@@ -225,34 +225,34 @@ def test_an_earlier_recording_is_kept_but_not_mixed_in():
 def test_a_directory_with_other_files_is_refused_before_the_program_runs(name, tmp_path):
     os.mkdir("out")
     write("mine", f"out/{name}")
-    done = record("-c", "print('ran')", status=3)
+    done = trace("-c", "print('ran')", status=3)
     assert name in done.stderr and not done.stdout
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["mine"]
 
 
 def test_two_recordings_cannot_share_a_directory():
     with start(write(WAITING)) as process:
-        refused = record("job.py", status=None)
+        refused = trace("job.py", status=None)
         process.terminate()
         process.stdout.read()
     assert refused.returncode == 3 and "another recording" in refused.stderr
 
 
 def test_a_missing_script_or_python_is_named():
-    assert "absent.py: No such file" in record("absent.py", status=3).stderr
+    assert "absent.py: No such file" in trace("absent.py", status=3).stderr
     assert not os.path.exists("out")
-    assert "python0: cannot run" in record("-c", "pass", python="python0", status=3).stderr
+    assert "python0: cannot run" in trace("-c", "pass", python="python0", status=3).stderr
 
 
 def test_without_perf_the_python_half_is_still_given(tmp_path):
-    done = record(write(PICKLING), "0", flags=["--native"], env={"PATH": str(tmp_path)})
+    done = trace(write(PICKLING), "0", flags=["--native"], env={"PATH": str(tmp_path)})
     assert "apt-get install linux-perf" in done.stderr
     assert calls("round_trip") == 1
 
 
 def test_when_perf_is_refused_the_python_half_is_still_given(tmp_path):
     os.chmod(write("#!/bin/sh\necho 'No permission' >&2; exit 255", "perf"), 0o755)
-    done = record(write(PICKLING), "0", flags=["--native"], env={"PATH": str(tmp_path)})
+    done = trace(write(PICKLING), "0", flags=["--native"], env={"PATH": str(tmp_path)})
     assert "perf could not start" in done.stderr and "llow it with" in done.stderr
     assert "No permission" in (tmp_path / "out/.hotpickle/perf.log").read_text()
     assert calls("round_trip") == 1
@@ -266,7 +266,7 @@ def perf_can_run():
 def test_real_perf_and_cprofile_both_see_the_pickling():
     if not perf_can_run():
         pytest.skip("perf cannot run here")
-    record(write(PICKLING), "1", flags=["--native"])
+    trace(write(PICKLING), "1", flags=["--native"])
     with gzip.open("out/perf.txt.gz", "rt") as text:
         samples = sum("cpu-clock" in line for line in text)
     result = run_json("out")
@@ -282,7 +282,7 @@ def test_real_perf_and_cprofile_both_see_the_pickling():
 def test_real_perf_beside_the_sampler_leaves_its_thread_out():
     if not perf_can_run():
         pytest.skip("perf cannot run here")
-    record(write(PICKLING), "1", flags=["--native", "--sample"])
+    record(write(PICKLING), "1", flags=["--native"])
     result = run_json("out")
     assert {row["format"] for row in result["inputs"]} == {"samples", "perf-script"}
     assert "hotpickle" not in {row["name"] for p in result["profiles"] for row in p["commands"]}

@@ -6,11 +6,11 @@ import sys
 
 import pytest
 from command import run_json
-from recordings import PYTHONS, in_scratch, record, write
+from recordings import PYTHONS, in_scratch, record, trace, write
 
 __all__ = ["in_scratch"]
 
-both_modes = pytest.mark.parametrize("flags", [[], ["--sample"]], ids=["trace", "sample"])
+both_modes = pytest.mark.parametrize("flags", [["--trace"], []], ids=["trace", "sample"])
 
 PROGRAMS = {
     "chained handler": """
@@ -147,7 +147,7 @@ def test_functions_whose_calls_are_counted_can_still_be_pickled():
         functions = [copy.deepcopy, json.loads, msgpack.packb, msgpack.unpackb]
         print(pickle.loads(cloudpickle.dumps(functions)) == functions, msgpack.unpackb(b"\\1"))
     """
-    assert_unchanged(source, sys.executable, ["--sample"])
+    assert_unchanged(source, sys.executable, [])
     assert ("deserialize", 1) in {
         (row["operation"], row["bytes"]) for row in run_json("out")["sites"]
     }
@@ -174,9 +174,7 @@ def test_a_worker_that_may_no_longer_make_files_is_recorded(flags):
 
 
 def test_cprofile_goes_on_after_the_programs_own():
-    record(
-        write(PROGRAMS["own cProfile"] + "    def after(): pass\n        after()"), python=NEWEST
-    )
+    trace(write(PROGRAMS["own cProfile"] + "    def after(): pass\n        after()"), python=NEWEST)
     assert "after" in {row["name"] for row in run_json("out")["profiles"][0]["functions"]}
 
 

@@ -177,4 +177,7 @@ def test_asdict_does_not_take_the_advice_of_an_unrelated_copy():
 
 def test_a_script_that_imports_nothing_is_not_blamed_for_start_up(tmp_path):
     (tmp_path / "tiny.py").write_text("sum(range(1000))\n")
-    assert "execusercustomize" not in run("record", "-o", "run", "tiny.py", cwd=tmp_path).stdout
+    assert (
+        "execusercustomize"
+        not in run("record", "--trace", "-o", "run", "tiny.py", cwd=tmp_path).stdout
+    )

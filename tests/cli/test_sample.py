@@ -1,4 +1,4 @@
-"""hotpickle record --sample, on scripts: true shares, named C calls, waits, labels and payloads."""
+"""hotpickle record, on scripts: true shares, named C calls, waits, labels and payloads."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from command import BINARY, ROOT, named, run, run_json, warning_ids
-from recordings import every_python, in_scratch, line_of, record, sample, shares, site, write
+from recordings import every_python, in_scratch, line_of, record, sample, shares, site, trace, write
 
 __all__ = ["in_scratch"]
 
@@ -31,7 +31,7 @@ def functions(result):
 @every_python
 def test_shares_agree_with_the_programs_own_clock(python):
     """Within the benchmark's 3 points, and the chance that a busy machine's few samples add."""
-    done = record(ROOT / "tests/data/phases.py", "2", python=python, flags=["--sample"])
+    done = record(ROOT / "tests/data/phases.py", "2", python=python)
     (profile,) = run_json("out", "--focus", "main")["profiles"]
     assert profile["evidence"] == "stacks"
     samples = run_json("out")["profiles"][0]["samples"]
@@ -205,9 +205,9 @@ def test_short_turns_threads_set_up_and_a_lone_task_block_nothing(main):
 
 
 def test_cprofile_alone_warns_about_coroutines():
-    record("-c", "import asyncio; asyncio.run(asyncio.sleep(1))")
+    trace("-c", "import asyncio; asyncio.run(asyncio.sleep(1))")
     assert "coroutines" in warning_ids(run_json("out"))
-    record("-c", "import asyncio, time; time.sleep(2)")
+    trace("-c", "import asyncio, time; time.sleep(2)")
     assert "coroutines" not in warning_ids(run_json("out"))
 
 
@@ -313,18 +313,18 @@ def test_the_largest_payload_is_kept_when_asked_for_and_dissected():
         import pickle
         for count in (10, 5000, 20): pickle.dumps({"notes": [str(n) for n in range(count)]})
     """)
-    done = record("job.py", flags=["--sample", "--keep-payloads"])
+    done = record("job.py", flags=["--keep-payloads"])
     assert "$.notes[*]" in done.stdout
     record("-c", "pass")
     saved = Path(site(run_json("out/.hotpickle/earlier-1"), "pickle", "dumps")["payload"])
     assert len(pickle.loads(saved.read_bytes())["notes"]) == 5000
     assert saved.stat().st_mode & 0o077 == 0
-    assert "--sample" in record("job.py", flags=["--keep-payloads"], status=2).stderr
+    assert "--trace" in trace("job.py", flags=["--keep-payloads"], status=2).stderr
 
 
 def test_sigkill_loses_only_the_last_moments_even_of_one_long_c_call():
     write("import os\ndef stuck(): sum(range(10**13))\nprint(os.getpid(), flush=True)\nstuck()")
-    command = [BINARY, "record", "-o", "out", "--sample", "--", sys.executable, "job.py"]
+    command = [BINARY, "record", "-o", "out", "--", sys.executable, "job.py"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         pid = int(process.stdout.readline())
         deadline = time.monotonic() + 60
@@ -364,17 +364,17 @@ def test_the_helpers_of_multiprocessing_are_not_recorded(python):
         resource_tracker.ensure_running()
         resource_tracker._resource_tracker._stop()
     """
-    record(write(source), python=python, flags=["--sample"])
+    record(write(source), python=python)
     assert len(list(Path("out").glob("python-*"))) == 1
 
 
 def test_a_program_too_short_to_sample_still_has_a_report():
-    assert "recorded in" in record("-c", "import os; os._exit(0)", flags=["--sample"]).stderr
+    assert "recorded in" in record("-c", "import os; os._exit(0)").stderr
 
 
 def test_a_python_that_cannot_be_sampled_is_traced_and_that_is_said():
     write("import sys; sys.abiflags = 't'", "sitecustomize.py")
-    done = record(write("def work(): pass\nwork()"), flags=["--sample"], env={"PYTHONPATH": "."})
+    done = record(write("def work(): pass\nwork()"), env={"PYTHONPATH": "."})
     assert "recorded with cProfile, because" in done.stderr
     assert functions(run_json("out"))["work"]["calls"] == 1
 

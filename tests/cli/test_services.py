@@ -27,7 +27,7 @@ def services(in_scratch, tmp_path, monkeypatch):
 
 @contextlib.contextmanager
 def recorded(*module, **options):
-    command = [BINARY, "record", "-o", "out", "--sample", "--", sys.executable, "-m", *module]
+    command = [BINARY, "record", "-o", "out", "--", sys.executable, "-m", *module]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, **options) as process:
         try:
             yield
@@ -145,7 +145,7 @@ def test_celery_on_redis(tmp_path):
     with redis_server(tmp_path) as port:
         env = {**os.environ, "BROKER": f"redis://127.0.0.1:{port}/0", "C_FORCE_ROOT": "1"}
         with recorded(*worker.split(), env=env):
-            run("record", "-o", "client", "--sample", "--", sys.executable, "tasks.py", env=env)
+            run("record", "-o", "client", "--", sys.executable, "tasks.py", env=env)
     sent = site(run_json("client"), "pickle", "# the call", "tasks.py")
     assert sent["calls"] == 4 and sent["bytes"] > 4 * 100_000
     (task,) = requests_of(run_json("out")).values()
@@ -175,7 +175,7 @@ def test_the_manuals_gate_passes_unchanged_code_and_stops_a_query_in_a_loop():
             "GET /price/<sku>/": 1,
         }
         os.rename("out", name)
-    record(*tests, flags=["--sample"], env={**fixed, "FIXED": ""})
+    record(*tests, env={**fixed, "FIXED": ""})
     gate = ["check", "--baseline=main", "--max=queries=+0", "--max=copies=+0", "--max=bytes=+10%"]
     assert "Within budget" in run(*gate, "again").stdout
     failed = run(*gate, "out", status=1).stdout

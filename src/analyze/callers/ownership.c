@@ -2,6 +2,7 @@
 
 #include "analyze/bounds/upflow.h"
 #include "model/path.h"
+#include "model/yours.h"
 #include "rules/match.h"
 
 enum verdict { UNDECIDED, YES, NO };
@@ -11,47 +12,9 @@ bool hp_is_comprehension(const struct hp_profile *p, hp_function_id f) {
     return hp_str_ends(name, "comp>") || hp_str_ends(name, "<genexpr>");
 }
 
-static bool is_under(struct hp_str path, struct hp_str prefix) {
-    while (hp_str_drop(&prefix, "/"))
-        continue;
-    for (; path.len; hp_str_field(&path, '/')) {
-        struct hp_str rest = hp_str_from(path, prefix.len);
-        if (hp_str_same(hp_str_head(path, prefix.len), prefix) &&
-            (!rest.len || rest.at[0] == '/' || hp_str_is(rest, ".py")))
-            return true;
-    }
-    return false;
-}
-
-/* A project's directory often holds its virtual environment, which is not the project's code. */
-static bool is_in_app(struct hp_str file, const char *prefix) {
-    struct hp_place place = hp_path_place(file);
-    bool reaches_library = hp_glob("*-packages*|*lib/python*", hp_str(prefix));
-    hp_buffer path = {0}, wanted = {0};
-    hp_path_normalize(reaches_library ? file : place.relative, &path);
-    char *real = prefix[0] == '.' ? realpath(prefix, NULL) : NULL;
-    hp_path_normalize(hp_str(real ? real : prefix), &wanted);
-    bool found = is_under(hp_buffer_str(&path), hp_buffer_str(&wanted)) ||
-                 (real && place.owner == HP_OWNER_USER && path.at[0] != '/');
-    free(real);
-    free(wanted.at);
-    free(path.at);
-    return found;
-}
-
-/* A console script such as bin/gunicorn lies outside site-packages, but is not the user's. */
-static bool is_launcher(struct hp_str file) {
-    return hp_str_is(hp_path_base(hp_path_directory(file)), "bin") && !hp_str_ends(file, ".py");
-}
-
-static bool is_users_file(struct hp_str file, const hp_names *app, bool packages_too) {
-    HP_EACH (prefix, *app)
-        if (is_in_app(file, *prefix))
-            return true;
-    enum hp_owner owner = hp_path_place(file).owner;
-    if (packages_too)
-        return owner == HP_OWNER_USER || owner == HP_OWNER_PACKAGE;
-    return !app->len && owner == HP_OWNER_USER && !is_launcher(file);
+static bool stands(struct hp_str file, const hp_names *app, bool packages_too) {
+    enum hp_owner owner = packages_too ? hp_path_place(file).owner : HP_OWNER_NOBODY;
+    return owner == HP_OWNER_USER || owner == HP_OWNER_PACKAGE || hp_is_yours(file, app);
 }
 
 static bool find_standing(const struct hp_profile *p, const hp_names *app, bool packages_too,
@@ -63,7 +26,7 @@ static bool find_standing(const struct hp_profile *p, const hp_names *app, bool 
             continue;
         uint8_t *known = &of_file[p->functions.at[f].key.file];
         if (*known == UNDECIDED)
-            *known = is_users_file(hp_file_of(p, f), app, packages_too) ? YES : NO;
+            *known = stands(hp_file_of(p, f), app, packages_too) ? YES : NO;
         context->yours[f] = *known == YES && !packages_too;
         if (*known == NO || hp_is_comprehension(p, f))
             continue;

@@ -20,8 +20,7 @@ struct hp_context {
     hp_ids order;           /* with timed edges: see hp_all_in_call_order */
 };
 
-/* `app` has path prefixes or package names; without any, the user's code is what is neither in
- * the standard library nor in an installed package. */
+/* `app` is as for hp_is_yours. */
 struct hp_context hp_context_new(const struct hp_profile *p, const hp_names *app);
 void hp_context_free(struct hp_context *context);
 

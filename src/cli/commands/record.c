@@ -56,14 +56,36 @@ static bool report(const struct cli_args *args, const struct hp_recording *r, in
 
 static bool check_usage(const struct cli_args *args, struct hp_error *err) {
     bool attaches = args->pid >= 0;
-    if (attaches == (args->operands.len > 0))
+    if (args->sample && args->trace)
+        return hp_fail_usage(err, "give --sample or --trace, not both");
+    if (args->prepare && (!args->output || attaches || args->operands.len))
+        return hp_fail_usage(err, "--prepare takes -o DIR, and no program");
+    if (!args->prepare && attaches == (args->operands.len > 0))
         return hp_fail_usage(err, "record needs either -- SCRIPT [ARGS...] or --pid PID");
     if (args->duration_seconds >= 0 && !attaches)
         return hp_fail_usage(err, "--duration goes with --pid");
     if (args->duration_seconds == 0)
         return hp_fail_usage(err, "--duration must be at least 1");
-    return !args->keep_payloads || (args->sample && !attaches) ||
-           hp_fail_usage(err, "--keep-payloads needs --sample and a program to run");
+    return !args->keep_payloads || (!args->trace && !attaches) ||
+           hp_fail_usage(err, "--keep-payloads needs a program to sample, without --trace");
+}
+
+static int record(const struct cli_args *args, const struct hp_record_options *options,
+                  struct hp_error *err) {
+    struct hp_recording r;
+    int status = 0;
+    struct hp_spy_options spy = {args->pid, args->duration_seconds, args->native};
+    bool ran = args->pid >= 0 ? hp_record_running(options, &spy, &r, err)
+                              : hp_record(options, &r, &status, err);
+    bool ok = ran && report(args, &r, status, err);
+    hp_recording_close(&r);
+    if (!ran || args->pid >= 0)
+        return ok ? HP_OK : (int)err->status;
+    /* Whatever became of the report, the caller sees what it would have seen without us. */
+    if (!ok)
+        cli_say("%s", err->message);
+    *err = (struct hp_error){0};
+    return end_as_program_did(status);
 }
 
 int cli_record(const struct cli_args *args, struct hp_error *err) {
@@ -74,24 +96,16 @@ int cli_record(const struct cli_args *args, struct hp_error *err) {
         .directory = args->output,
         .python = python,
         .command = args->operands,
-        .recorder = {args->sample, args->keep_payloads, args->analysis.app},
+        .recorder = {args->trace ? "trace" : "sample", args->keep_payloads, args->analysis.app,
+                     hp_hook_settings(&args->analysis.rules)},
         .native = args->native,
         .quiet = args->format != HP_TEXT,
         .say = cli_say,
     };
-    struct hp_recording r;
-    int status = 0;
-    struct hp_spy_options spy = {args->pid, args->duration_seconds, args->native};
-    bool ran = args->pid >= 0 ? hp_record_running(&options, &spy, &r, err)
-                              : hp_record(&options, &r, &status, err);
-    bool ok = ran && report(args, &r, status, err);
-    hp_recording_close(&r);
+    int status = !args->prepare                     ? record(args, &options, err)
+                 : hp_record_prepare(&options, err) ? HP_OK
+                                                    : (int)err->status;
+    free(options.recorder.hooks.at);
     free(python);
-    if (!ran || args->pid >= 0)
-        return ok ? HP_OK : (int)err->status;
-    /* Whatever became of the report, the caller sees what it would have seen without us. */
-    if (!ok)
-        cli_say("%s", err->message);
-    *err = (struct hp_error){0};
-    return end_as_program_did(status);
+    return status;
 }

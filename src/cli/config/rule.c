@@ -9,6 +9,8 @@
     { "category", #field, offsetof(struct hp_traits, field) }
 #define ADVICE(field)                                                                              \
     { "advice", #field, offsetof(struct hp_advice_rule, field) }
+#define HOOK(field)                                                                                \
+    { "hook", #field, offsetof(struct hp_hook_rule, field) }
 
 static const struct {
     const char *kind, *name;
@@ -59,6 +61,8 @@ static const struct {
     ADVICE(text),
     ADVICE(avoid),
     ADVICE(measured),
+    HOOK(name),
+    HOOK(setting),
 };
 
 /* NULL for empty text. */
@@ -78,6 +82,9 @@ static void start(struct cli_section *section, struct hp_reply *r) {
     } else if (strcmp(section->kind, "category") == 0) {
         HP_PUSH(rules->traits, {0});
         section->fields = &rules->traits.at[rules->traits.len - 1];
+    } else if (strcmp(section->kind, "hook") == 0) {
+        HP_PUSH(rules->hooks, {0});
+        section->fields = &rules->hooks.at[rules->hooks.len - 1];
     } else {
         HP_PUSH(rules->advice, {0});
         section->fields = &rules->advice.at[rules->advice.len - 1];

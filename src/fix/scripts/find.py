@@ -152,9 +152,7 @@ def sample(runner: Runner, hotpickle: str, app: list[str]) -> tuple[Profile, Run
         raise ValueError(f"the program {run.ending()}, so nothing was tried")
     reports = [p for p in json.loads(result)["profiles"] if p["evidence"] == "stacks"]
     if not reports:
-        raise ValueError(
-            "the sampler cannot run in this Python; `hotpickle record --sample` says why"
-        )
+        raise ValueError("the sampler cannot run in this Python; `hotpickle record` says why")
     return Profile(reports[0]), run
 
 

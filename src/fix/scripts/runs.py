@@ -114,9 +114,8 @@ class Runner:
         here = self.folder / "run"
         shutil.rmtree(here, ignore_errors=True)
         here.mkdir()
-        shutil.copy(self.folder / "hotpickle_overlay.py", here / "sitecustomize.py")
         (here / "plan").write_bytes(marshal.dumps((sys.implementation.cache_tag, codes, probes)))
-        path = os.pathsep.join(filter(None, (str(here), os.environ.get("PYTHONPATH"))))
+        path = os.pathsep.join(filter(None, (str(self.folder), os.environ.get("PYTHONPATH"))))
         run = self.start(command or self.command, PYTHONPATH=path)
         run.loaded = (here / "loaded").exists()
         for saved in here.glob("facts-*"):

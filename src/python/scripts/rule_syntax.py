@@ -6,6 +6,9 @@ A section becomes the fields of its struct in rules/rules.h.
 
 from __future__ import annotations
 
+import hotpickle_hook_syntax as hooks
+from hotpickle_rule_values import Mistake, flag, items, listing, name
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -15,28 +18,8 @@ if TYPE_CHECKING:
     Value = Union[str, bool, list[Pattern]]
     Fields = dict[str, Value]
 
-MAX_NAME_BYTES = 32
 MAX_TEXT_BYTES = 400
-NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")
 TIERS = ("specific", "general", "last-resort")
-
-
-class Mistake(Exception):
-    """`key` is empty when the section as a whole is wrong."""
-
-    key = ""
-
-
-def name(value: str) -> str:
-    """Names go into budgets such as "render=10%" and "deserialize/json=1s", so they stay plain."""
-    value = value.replace("\n", " ")
-    if not NAME_CHARACTERS.issuperset(value) or len(value) > MAX_NAME_BYTES:
-        raise Mistake(
-            f"'{value}' is not a name: use up to {MAX_NAME_BYTES} letters, digits, _ and -"
-        )
-    if value in ("total", "size"):
-        raise Mistake(f"'{value}' already has a meaning in budgets; choose another name")
-    return value
 
 
 def glob(value: str) -> str:
@@ -55,12 +38,6 @@ def text(value: str) -> str:
     return value.replace("\n", " ")
 
 
-def flag(value: str) -> bool:
-    if value not in ("true", "True", "false", "False"):
-        raise Mistake(f"'{value}' is not true or false")
-    return value[0] in "tT"
-
-
 def color(value: str) -> str:
     if len(value) != 7 or value[0] != "#" or value[1:].strip("0123456789abcdefABCDEF"):
         raise Mistake(f"'{value}' is not a colour such as #3b8cf0")
@@ -71,13 +48,6 @@ def tier(value: str) -> str:
     if value not in TIERS:
         raise Mistake(f"a tier is {listing(TIERS, 'or')}, not '{value}'")
     return value
-
-
-def items(value: str) -> list[str]:
-    """One to a line. A line that ends in |, a comma, a semicolon or "or" goes on in the next."""
-    for ending, joint in (("|", "|"), (",", ", "), (";", ";"), (" or", " or ")):
-        value = value.replace(f"{ending}\n", joint)
-    return [line for line in value.split("\n") if line]
 
 
 def pattern(line: str) -> Pattern:
@@ -105,10 +75,6 @@ def pattern(line: str) -> Pattern:
 
 def patterns(value: str) -> list[Pattern]:
     return [pattern(line) for line in items(value)]
-
-
-def listing(words: tuple[str, ...], last: str) -> str:
-    return f"{', '.join(words[:-1])} {last} {words[-1]}"
 
 
 def finish_rule(section: str, fields: Fields) -> None:
@@ -207,8 +173,14 @@ KEYS: dict[str, dict[str, Callable[[str], Value]]] = {
         "avoid": text,
         "measured": text,
     },
+    "hook": hooks.KEYS,
 }
-FINISH = {"rule": finish_rule, "category": finish_category, "advice": finish_advice}
+FINISH = {
+    "rule": finish_rule,
+    "category": finish_category,
+    "advice": finish_advice,
+    "hook": hooks.finish,
+}
 FOR_TESTS = ("example", "look-alike")
 
 

@@ -17,7 +17,8 @@ from __future__ import annotations
 
 import sys
 
-from hotpickle_rule_syntax import KEYS, Mistake, fields_of
+from hotpickle_rule_syntax import KEYS, fields_of
+from hotpickle_rule_values import Mistake
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     # The path that leads to it, its kind ("" for the options), its name, and its values by key.
     Section = tuple[tuple[str, ...], str, str, dict[str, str]]
 
-SECTIONS = "[{0}], [{0}.rule.NAME], [{0}.category.NAME] or [{0}.advice.NAME]"
+SECTIONS = "[{0}], [{0}.rule.NAME], [{0}.category.NAME], [{0}.advice.NAME] or [{0}.hook.NAME]"
 
 
 class Misplaced(Exception):

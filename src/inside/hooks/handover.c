@@ -1,0 +1,170 @@
+#include "inside/hooks/handover.h"
+
+#include "inside/hooks/counts.h"
+#include "inside/hooks/places.h"
+#include "inside/ledger/ledger.h"
+
+enum { RECENT = 20000, MAX_WAITING = 500000 };
+
+struct note {
+    uint64_t key;
+    struct hp_origin origin;
+    uint32_t waiting; /* how often it has been handed over and not yet taken */
+    uint32_t touched;
+};
+
+/* A key has the address of an object that is not kept alive. So the note counts only while the
+ * object is waiting, when something else holds it. */
+static struct {
+    HP_VEC(struct note) list;
+    struct hp_map index;
+    size_t tidy_at;
+    uint32_t clock;
+} notes;
+
+static void tidy_notes(void) {
+    size_t kept = 0;
+    hp_map_free(&notes.index);
+    for (size_t i = 0; i < notes.list.len; i++) {
+        struct note note = notes.list.at[i];
+        if (notes.clock - note.touched < (note.waiting ? MAX_WAITING : RECENT)) {
+            *hp_map_at(&notes.index, note.key) = (uint32_t)kept;
+            notes.list.at[kept++] = note;
+        }
+    }
+    notes.list.len = kept;
+    notes.tidy_at = 2 * kept;
+}
+
+static struct note *write_note(uint64_t key, struct hp_origin origin) {
+    uint32_t id = hp_map_get(&notes.index, key);
+    if (id == HP_NONE) {
+        if (notes.list.len > notes.tidy_at + RECENT)
+            tidy_notes();
+        HP_PUSH(notes.list, {.key = key});
+        id = *hp_map_at(&notes.index, key) = (uint32_t)notes.list.len - 1;
+    }
+    notes.list.at[id].origin = origin;
+    notes.list.at[id].touched = ++notes.clock;
+    return &notes.list.at[id];
+}
+
+static struct note *note_for(uint64_t key) {
+    uint32_t id = hp_map_get(&notes.index, key);
+    if (id != HP_NONE)
+        notes.list.at[id].touched = notes.clock;
+    return id == HP_NONE ? NULL : &notes.list.at[id];
+}
+
+void hp_leave_note(uint64_t key, struct hp_origin note) {
+    write_note(key, note);
+}
+
+bool hp_find_note(uint64_t key, struct hp_origin *note) {
+    const struct note *found = note_for(key);
+    if (found)
+        *note = found->origin;
+    return found != NULL;
+}
+
+static hp_address queue_of(const struct hp_hook *hook, const struct hp_call *call) {
+    PyObject *queue = hp_value_in(&hook->values[1], call);
+    Py_DecRef(queue);
+    return (hp_address)queue;
+}
+
+/* A number is a ticket, which may come back from another process, and more than once. 0 if the
+ * call has no work. */
+static uint64_t key_of(const struct hp_hook *hook, const struct hp_call *call, bool *is_ticket) {
+    PyObject *work = hp_value_in(&hook->values[0], call);
+    uint64_t key = (hp_address)work;
+    if ((*is_ticket = work && Py_TYPE(work) == &PyLong_Type))
+        key = hp_mix(PyLong_AsUnsignedLongMask(work) + 1, HP_ODD_BITS) ^ queue_of(hook, call);
+    Py_DecRef(work);
+    return key;
+}
+
+static void hand_over(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
+    bool is_ticket;
+    (void)p;
+    uint64_t key = key_of(hook, call, &is_ticket);
+    if (!key)
+        return;
+    uint32_t place = hp_place_from(hp_current_frame(), HP_NONE);
+    place = place || !hp_worker() ? place : hp_worker()->origin.place;
+    write_note(key, (struct hp_origin){hp_current_token(), place})->waiting++;
+}
+
+static bool find_origin(const struct hp_hook *hook, const struct hp_call *call,
+                        struct hp_origin *origin) {
+    *origin = (struct hp_origin){0};
+    for (size_t i = 0; hook->flag && !origin->place && i < hook->values[0].count; i++) {
+        PyObject *function = hp_path_in(&hook->values[0], i, call);
+        origin->place = function ? hp_place_of_function(function) : 0;
+        Py_DecRef(function);
+    }
+    if (hook->flag)
+        return origin->place != 0;
+    bool is_ticket;
+    uint64_t key = key_of(hook, call, &is_ticket);
+    struct note *note = note_for(key);
+    if (!note || !(note->waiting || is_ticket))
+        return !key && hook->action == &hp_takes; /* None is a pool's signal, and nobody's work */
+    note->waiting -= note->waiting > 0;
+    *origin = note->origin;
+    return true;
+}
+
+static void begin_work(struct hp_worker *worker, struct hp_origin origin, hp_address source) {
+    hp_worker_take(worker, origin, source);
+    worker->fetching = 0;
+    hp_count_held(worker);
+}
+
+/* Greenlets share their thread, but each has a context of its own. */
+static void take(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
+    struct hp_origin origin;
+    struct hp_worker *worker = find_origin(hook, call, &origin) ? hp_worker_made() : NULL;
+    if (!worker)
+        return;
+    *p = (struct hp_progress){true, worker->origin.token, worker->origin.place, worker->source, 0};
+    if (hp_current_greenlet && origin.token && !hp_request_of(hp_context_token()))
+        hp_set_context_token(p->other = origin.token);
+    origin.token = hook->flag || hp_current_greenlet ? worker->origin.token : origin.token;
+    begin_work(worker, origin, queue_of(hook, call));
+}
+
+static void give_back(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
+    (void)hook, (void)call;
+    if (p->other)
+        hp_set_context_token(0);
+    hp_worker_take(hp_worker(), (struct hp_origin){p->token, p->place}, p->address);
+}
+
+static void begin_fetch(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
+    struct hp_worker *worker = hp_worker_made();
+    if (!(p->active = worker))
+        return;
+    p->address = queue_of(hook, call) ?: (hp_address)hook;
+    if (worker->source == p->address)
+        hp_worker_take(worker, (struct hp_origin){0}, p->address);
+    if (!worker->fetching)
+        worker->fetching = call->frame;
+}
+
+/* Work for a request may take something from another queue, such as a pooled connection. A thread
+ * that a request has started may be a pool's, though, and its first work be another request's. */
+static void end_fetch(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
+    struct hp_worker *worker = hp_worker();
+    struct hp_origin origin;
+    bool found = find_origin(hook, call, &origin);
+    if (found &&
+        (!hp_request_of(worker->origin.token) || (!worker->source && hp_request_of(origin.token))))
+        begin_work(worker, origin, p->address);
+    else if (worker->fetching == call->frame)
+        begin_work(worker, worker->origin, worker->source);
+}
+
+const struct hp_action hp_hands_over = {"hand-over", .start = hand_over};
+const struct hp_action hp_takes = {"take", take, give_back, .quick = true};
+const struct hp_action hp_fetches = {"fetch", begin_fetch, end_fetch, .quick = true};

@@ -1,0 +1,17 @@
+import asyncio
+import time
+
+
+async def stall():
+    for _ in range(3):
+        end = time.thread_time() + 0.1
+        while time.thread_time() < end: pass  # fmt: skip # noqa: E701 # => blocking
+        await asyncio.sleep(0)
+
+
+async def main():
+    await asyncio.sleep(0.2)  # => await
+    await asyncio.gather(stall(), asyncio.sleep(0))
+
+
+asyncio.run(main())
