@@ -186,8 +186,7 @@ static void begin_move(const struct hp_hook *hook, struct hp_call *call, struct 
     (void)hook;
     if (!hp_open_meters)
         return;
-    for (p->address = caller_in(call); p->address && !hp_code_of(p->address);)
-        p->address = hp_caller_of(p->address);
+    p->address = call->frame ? hp_real_frame(caller_in(call)) : caller_in(call);
     struct meter *meter = meter_of(p->address);
     if ((p->active = meter && !meter->in_method))
         meter->in_method = true;

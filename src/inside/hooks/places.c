@@ -7,7 +7,7 @@
 #include "model/yours.h"
 
 /* What a code object is. A library's whose calls are counted has its operation added to COUNTED. */
-enum { LIBRARY, YOURS, STARTS_WORKER, COUNTED };
+enum { LIBRARY, HIDDEN, YOURS, STARTS_WORKER, COUNTED };
 
 enum { MAX_KEPT_CODES = 20000, DEFINITION = -2 };
 
@@ -53,8 +53,8 @@ static void learn_kind(void *context) {
         forget_codes();
     enum hp_code_role role = hp_code_read(q->code, &code) ? hp_code_role(&code) : HP_HIDDEN;
     uint32_t operation = hp_map_get(&known.counted, q->code);
-    if (role == HP_STARTS_WORKER)
-        q->answer = STARTS_WORKER;
+    if (role == HP_STARTS_WORKER || role == HP_HIDDEN)
+        q->answer = role == HP_HIDDEN ? HIDDEN : STARTS_WORKER;
     else if (role == HP_SHOWN && hp_is_yours(hp_buffer_str(&code.file), &known.app))
         q->answer = YOURS;
     else if (operation != HP_NONE)
@@ -66,7 +66,7 @@ static void learn_kind(void *context) {
 }
 
 static inline uint32_t kind_of(hp_address code) {
-    uint32_t kind = code ? hp_map_get(&known.kinds, code) : LIBRARY;
+    uint32_t kind = code ? hp_map_get(&known.kinds, code) : HIDDEN;
     if (kind != HP_NONE)
         return kind;
     struct question q = {code, .answer = LIBRARY};
@@ -120,6 +120,12 @@ uint32_t hp_place_from(hp_address frame, uint32_t operation) {
             return kind == STARTS_WORKER ? 0 : HP_NONE;
     }
     return 0;
+}
+
+hp_address hp_real_frame(hp_address frame) {
+    while (frame && kind_of(hp_code_of(frame)) == HIDDEN)
+        frame = hp_caller_of(frame);
+    return frame;
 }
 
 bool hp_is_inside(hp_address frame, uint32_t operation) {

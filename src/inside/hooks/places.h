@@ -11,6 +11,9 @@ void hp_set_app(PyObject *prefixes);
  * function that counts the operation comes first, since that call has been counted. */
 uint32_t hp_place_from(hp_address frame, uint32_t operation);
 
+/* This frame, or the nearest above it that the interpreter has not put in for itself. */
+hp_address hp_real_frame(hp_address frame);
+
 /* Whether any frame from this one up is of a function that counts the operation. */
 bool hp_is_inside(hp_address frame, uint32_t operation);
 

@@ -7,7 +7,12 @@ from django.core.signals import request_started
 from django.core.wsgi import get_wsgi_application
 from django.http import HttpResponse, StreamingHttpResponse
 from django.test import AsyncClient, Client, RequestFactory
-from django.urls import include, path, re_path
+from django.urls import converters, include, path, re_path, register_converter
+
+
+class Odd(converters.IntConverter):
+    def to_python(self, value):
+        return ["odd"].index("odd" * (int(value) % 2))
 
 
 def guard(get_response):
@@ -38,16 +43,20 @@ settings.configure(
 )
 application = get_wsgi_application()
 request_started.connect(started)
+register_converter(Odd, "odd")
 urlpatterns = [
     path("shop/<int:shop>/", include([re_path(r"^old/(?P<sku>[^/(]+)\.json$", page)])),
     path("rows/", lambda request: StreamingHttpResponse(rows())),
     path("slow/", slow),
+    path("<odd:number>/", page),
+    path("<int:even>/", page),
     re_path(r"^pages/((?:[\w-]+/)*)$", page),
 ]
 client = Client()
 client.get("/shop/1/old/a.json?answered=early")  # => 2 requests GET /shop/<int:shop>/old/<sku>.json
 client.get("/shop/2/old/b.json")
 client.get("/pages/blog/post-7/")  # => 1 request GET /pages/blog/<id>/
+client.get("/2/")  # => 1 request GET /<int:even>/
 client.post("/absent")  # => 1 request POST (no route)
 asyncio.run(AsyncClient().get("/slow/"))  # => 1 request GET /slow/
 

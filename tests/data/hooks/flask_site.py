@@ -19,6 +19,11 @@ def rows():
     return Response(copy.deepcopy("row") for _ in range(3))  # => deepcopy 3 in GET /rows
 
 
+@app.post("/<action>")
+def act(action):
+    return "ok"
+
+
 def answering_early(inner):
     return lambda environ, start: (Response() if environ["QUERY_STRING"] else inner)(environ, start)
 
@@ -30,7 +35,8 @@ FlaskInstrumentor().instrument_app(app)
 client = app.test_client()
 for page in ("/users/1", "/users/2", "/users/3?early"):  # => 3 requests GET /users/<int:number>
     client.get(page)
-client.get("/absent")  # => 1 request GET (no route)
+client.post("/rows")  # => 1 request POST /<action>
+client.get("/absent/")  # => 1 request GET (no route)
 response = client.get("/rows")  # => 1 request GET /rows
 copy.deepcopy(1)  # => deepcopy 1
 assert response.text == "rowrowrow"

@@ -8,6 +8,7 @@ import hotpickle
 
 
 def work(_=None):
+    copy.deepcopy(1)  # => deepcopy 6 in first; deepcopy 6 in second
     spare.put(spare.get())  # as a pooled connection is
     copy.deepcopy(1)  # => deepcopy 6 in first; deepcopy 6 in second
 

@@ -1,4 +1,6 @@
 # needs: trio
+import asyncio
+
 import trio
 
 
@@ -16,4 +18,10 @@ async def main():
     await fetch_in_a_task()  # => await
 
 
+async def in_asyncio():
+    await asyncio.to_thread(trio.run, trio.sleep, 0)
+    await asyncio.sleep(0.2)  # => await
+
+
 trio.run(main)
+asyncio.run(in_asyncio())
