@@ -20,7 +20,7 @@ def record(source: str, folder: Path) -> str:
     (folder / "shop.py").write_text(source)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         serve = ["gunicorn", "--bind", f"fd://{listener.fileno()}", "shop:application"]
-        command = ["hotpickle", "record", "--sample", "-o", "run", "--", *serve]
+        command = ["hotpickle", "record", "-o", "run", "--", *serve]
         with subprocess.Popen(command, cwd=folder, pass_fds=[listener.fileno()]) as server:
             for visit in VISITS:
                 urllib.request.urlopen(

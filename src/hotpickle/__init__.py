@@ -5,10 +5,11 @@ This package runs the hotpickle command and wraps its JSON; it analyses nothing 
 
 from typing import Any
 
-from ._api import Run, diff, explain, inspect_pickle, profile, report, schema, top
+from ._api import diff, explain, inspect_pickle, report, schema, top
 from ._command import HotpickleError, HotpickleWarning, executable
 from ._requests import request
 from ._results import Diff, PickleReport, Report, Result, Top
+from ._run import Run, profile
 
 __all__ = [
     "Diff",

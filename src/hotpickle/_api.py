@@ -5,14 +5,11 @@ from __future__ import annotations
 import json
 import os
 import pickle
-import shutil
 from pathlib import Path
 from typing import Any
 
-from ._cells import name_of
 from ._command import flags
-from ._inputs import AnyPath, Files, Input
-from ._live.recording import Recording
+from ._inputs import Files, Input
 from ._results import Call, Diff, PickleReport, Report, Result, Top
 
 
@@ -61,41 +58,6 @@ def inspect_pickle(
             pickle.dump(subject, file, protocol)
     files.extend(Files(inputs))
     return PickleReport(Call("pickle", files, flags(options)))
-
-
-class Run(Recording):
-    """Profiles a `with` block, and the threads that it starts. Afterwards it is an input to any
-    function here."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._name = ""
-        self._written: tuple[int, Files] | None = None
-
-    def _as_files(self) -> Files:
-        if self._depth:
-            raise RuntimeError("the run has not finished; use it after its `with` block")
-        if not self._written or self._written[0] != self._blocks:
-            files = Files()
-            name = self._name or (name_of(self._host) if self._blocks else "run")
-            files.add_stats(self._stats.as_pstats(), name)
-            self._written = self._blocks, files
-        return self._written[1]
-
-    def report(self, **options: object) -> Report:
-        return Report(Call("report", self._as_files(), flags(options)))
-
-    def top(self, **options: object) -> Top:
-        return Top(Call("top", self._as_files(), flags(options)))
-
-    def save(self, path: AnyPath) -> None:
-        """As a .prof file."""
-        shutil.copyfile(self._as_files().paths[0], path)
-
-
-def profile() -> Run:
-    """`with hotpickle.profile() as run: work()`, and then `run.report()`."""
-    return Run()
 
 
 def schema(command: str = "report") -> dict[str, Any]:

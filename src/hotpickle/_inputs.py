@@ -9,7 +9,7 @@ import pstats
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Protocol, Union, runtime_checkable
 
@@ -83,23 +83,27 @@ class Files:
         self.paths.append(str(path))
         return path
 
-    def add_stats(self, stats: dict[Key, Any], name: str = "cProfile") -> None:
-        """Cells are written out beside the profile, under the names that it is given for them."""
-        cells = cells_among({key[0] for key in stats})
-
-        def renamed(key: Key) -> Key:
-            return (cells[key[0]].name, *key[1:]) if key[0] in cells else key
-
+    def add_cells(self, filenames: Iterable[str]) -> Callable[[str], str]:
+        """Writes out those that are a notebook's cells. Returns what gives a file its new name."""
+        cells = cells_among(filenames)
         if cells:
             sources = self._scratch()
             self.flags.append(f"--source-root={sources}")
             for cell in cells.values():
                 (sources / cell.name).write_text(cell.source, "utf-8", "replace")
-            stats = {
-                renamed(key): (*row[:4], {renamed(caller): row[4][caller] for caller in row[4]})
-                for key, row in stats.items()
-            }
-        self.new(name).write_bytes(marshal.dumps(stats))
+        return lambda file: cells[file].name if file in cells else file
+
+    def add_stats(self, stats: dict[Key, Any]) -> None:
+        rename = self.add_cells({key[0] for key in stats})
+
+        def renamed(key: Key) -> Key:
+            return (rename(key[0]), *key[1:])
+
+        stats = {
+            renamed(key): (*row[:4], {renamed(caller): row[4][caller] for caller in row[4]})
+            for key, row in stats.items()
+        }
+        self.new("cProfile").write_bytes(marshal.dumps(stats))
 
     def without_scratch(self, text: str) -> str:
         """Temporary directories mean nothing to a reader."""

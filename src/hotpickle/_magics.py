@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import ast
+import functools
 import inspect
 import os
 import re
@@ -16,12 +17,13 @@ from types import CodeType
 from typing import Any, NoReturn
 
 from . import _command
-from ._api import Run
 from ._cells import name_of
 from ._command import HotpickleError
 from ._fix import fix_cell
-from ._live.cell import Scope, await_cell, run_cell
 from ._results import Call, Report
+from ._run import Run
+
+Scope = tuple[dict[str, Any], dict[str, Any]]
 
 HELP = """Profile Python code, and say where its time goes.
 
@@ -29,6 +31,7 @@ HELP = """Profile Python code, and say where its time goes.
 %%hotpickle [OPTION...]
 
 The options are those of `hotpickle report`, and `--as NAME`, which keeps the report in a variable.
+The code is sampled; `--trace` times every call with cProfile instead.
 Code that fails or is interrupted is reported as far as it ran.
 With `--fix`, they are those of `hotpickle fix`, and the code runs several times, as a script."""
 
@@ -66,6 +69,7 @@ class Options:
         parser = _Parser(add_help=False, allow_abbrev=False)
         parser.add_argument("--as", dest="name")
         parser.add_argument("-o", "--output", type=os.path.expanduser)
+        parser.add_argument("--trace", action="store_true")
         parser.add_argument("--format")
         parser.add_argument("--json", dest="format", action="store_const", const="json")
         parser.add_argument("-h", "--help", action="store_true")
@@ -115,20 +119,38 @@ class Magic:
 
     def __init__(self, shell: Any, options: Options, code: CodeType, scope: Scope) -> None:
         self.shell, self.options, self.code, self.scope = shell, options, code, scope
-        self.run = Run()
+        self.run = Run(trace=options.ours.trace)
         self.run._name = name_of(code)
 
     def __call__(self) -> Report | None:
+        unheard_exec = functools.partial(
+            exec, self.code, *self.scope
+        )  # cProfile hears direct calls
         try:
-            run_cell(self.run, self.code, self.scope)
+            with self.run:
+                unheard_exec()
         except BaseException:
             self._show_unfinished()
             raise
         return self._finish()
 
-    async def awaited(self) -> Report | None:
+    async def _outcome(self, cell: Awaitable[None]) -> BaseException | None:
+        """SystemExit, raised from a task, would end the kernel's event loop."""
         try:
-            await await_cell(self.run, self.code, self.scope)
+            with self.run:
+                await cell
+        except BaseException as error:
+            return error
+        return None
+
+    async def awaited(self) -> Report | None:
+        """As a task of its own, the cell is not resumed through the kernel's frames."""
+        outcome: Any = self._outcome(eval(self.code, *self.scope))
+        with suppress(RuntimeError):  # trio or curio
+            outcome = sys.modules["asyncio"].get_running_loop().create_task(outcome)
+        try:
+            if error := await outcome:
+                raise error
         except BaseException:
             self._show_unfinished()
             raise

@@ -129,14 +129,17 @@ FUNCTION(follow_greenlets) {
     return hp_none();
 }
 
-/* begin(directory, whole) gives the file's path; see hp_process_begin. */
+/* begin(directory, whole); see hp_process_begin. */
 FUNCTION(begin) {
     const char *directory;
     int whole;
     if (!PyArg_ParseTuple(arguments, "yp", &directory, &whole))
         return NULL;
-    return hp_process_begin(directory, whole) ? PyBytes_FromString(hp_output_path())
-                                              : PyErr_SetFromErrno(PyExc_OSError);
+    return hp_process_begin(directory, whole) ? hp_none() : PyErr_SetFromErrno(PyExc_OSError);
+}
+
+FUNCTION(output_path) {
+    return PyBytes_FromString(hp_output_path() ?: "");
 }
 
 FUNCTION(begin_in_children) {
@@ -289,6 +292,7 @@ TRIED(set_app) TRIED(watch) TRIED(miss) TRIED(begin_request) TRIED(end_request)
         {"request_in_context", request_in_context, METH_O, NULL},
         {"follow_greenlets", follow_greenlets, METH_VARARGS, NULL},
         {"begin", begin, METH_VARARGS, NULL},
+        {"output_path", output_path, METH_NOARGS, NULL},
         {"begin_in_children", begin_in_children, METH_O, NULL},
         {"follow_fork", follow_fork, METH_NOARGS, NULL},
         {"open_high", open_high, METH_O, NULL},

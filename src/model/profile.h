@@ -122,6 +122,7 @@ enum hp_trait {
     HP_THREADS_MIXED = 8,  /* several threads fed one stack, so inclusive times are unsure */
     HP_HAS_COUNTS = 256,   /* from hotpickle's sampler, so what `counts` lacks did not happen */
     HP_DEPTH_CAPPED = 512, /* stacks end at perf's or Datadog's limit on their depth */
+    HP_NEVER_IDLE = 1024,  /* of one block, which every wait in it holds up */
 };
 
 struct hp_family;

@@ -6,6 +6,7 @@
  *
  *   hotpickle samples VERSION, pid     a process begins, with no definitions
  *   P, pid                             the next records are that process's
+ *   A                                  all waits count, since the file has only one block
  *
  * Definitions are numbered in their order, each kind by itself:
  *

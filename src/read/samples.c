@@ -314,15 +314,19 @@ static void renumber(struct parser *r) {
     r->current->stacks.len = 1;
 }
 
+static void never_idle(struct parser *r) {
+    r->p->traits |= HP_NEVER_IDLE;
+}
+
 static void read_record(struct parser *r, struct hp_str line) {
     static const struct {
         const char *letter;
         void (*read)(struct parser *r);
-    } records[] = {{"S", read_samples},   {"N", read_stack},    {"F", read_frame},
-                   {"C", read_calls},     {"R", read_requests}, {"P", switch_process},
-                   {"L", read_label},     {"W", read_place},    {"K", read_kept},
-                   {"B", read_stretches}, {"X", renumber},      {"U", read_strays},
-                   {"M", read_missed},    {"O", open_process},  {"E", close_process}};
+    } records[] = {
+        {"S", read_samples},  {"N", read_stack},     {"F", read_frame},    {"C", read_calls},
+        {"R", read_requests}, {"P", switch_process}, {"L", read_label},    {"W", read_place},
+        {"K", read_kept},     {"B", read_stretches}, {"X", renumber},      {"U", read_strays},
+        {"M", read_missed},   {"O", open_process},   {"E", close_process}, {"A", never_idle}};
     r->fields = line;
     if (hp_str_skip(&r->fields, HP_SAMPLES_MAGIC)) {
         begin_process(r);

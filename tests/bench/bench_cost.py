@@ -77,7 +77,7 @@ class Worker:
 def command_for(tool: str, binary: Path, python: str) -> list[object]:
     sampled = [PROGRAM, "parent"]
     return {
-        OURS: [binary, "record", "--sample", "-o", "run", "--", python, *sampled],
+        OURS: [binary, "record", "-o", "run", "--", python, *sampled],
         PYTHONS: [python, "-m", "profiling.sampling", "run", "-o", "run", *sampled],
     }.get(tool, [python, PROGRAM, tool.lower()])
 

@@ -25,7 +25,7 @@ def commands(binary: Path, out: Path, program: list[object]) -> dict[str, list[o
     python = sys.executable
     spy = ["py-spy", "record", "--idle", "--full-filenames", "--format=speedscope", "-o", out]
     return {
-        "record --sample": [binary, "record", "--sample", "-o", out, "--", python, *program],
+        "record": [binary, "record", "-o", out, "--", python, *program],
         "py-spy": [*spy, "--", python, *program],
         "py-spy --native": [*spy, "--native", "--", python, *program],
         "pyinstrument": [python, "-m", "pyinstrument", "-r", "speedscope", "-o", out, *program],

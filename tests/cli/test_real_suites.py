@@ -48,7 +48,7 @@ def assert_same_outcomes(python, arguments, read):
     assert passed > max(10, len(expected) / 2), "the suite does not work here, even alone"
     Path("outcomes").unlink()
 
-    done = record(*arguments, python=python, flags=["--sample"], status=None, timeout=600)
+    done = record(*arguments, python=python, status=None, timeout=600)
     assert Path("outcomes").exists(), done.stderr
     rows = read(Path("outcomes"))
     changed = [": ".join(row) for row in rows if tuple(row[:2]) not in expected]

@@ -9,5 +9,5 @@ __all__ = ["in_scratch"]
 @every_python
 def test_a_program_gets_the_sanitizer_only_from_a_sanitized_build(python):
     program = "import ctypes; print('sanitized', hasattr(ctypes.CDLL(None), '__asan_init'))"
-    done = record("-c", program, python=python, flags=["--sample"])
+    done = record("-c", program, python=python)
     assert done.stdout.startswith(f"sanitized {SANITIZED}\n")

@@ -106,7 +106,7 @@ def check_package(prefix, scratch, manuals=True):
     assert sh(python, "-m", "hotpickle", "--version", env={}) == version
 
     work = "import copy, sys; print(sys.prefix); [copy.deepcopy([[n]] * 9) for n in range(20000)]"
-    record = [command, "record", "--sample", "-o", scratch / "run", "--", "-c", work]
+    record = [command, "record", "-o", scratch / "run", "--", "-c", work]
     assert sh(*record, PATH=prefix / "bin").startswith(f"{prefix}\n")
     (sampled,) = json.loads(sh(command, "--json", scratch / "run"))["profiles"]
     assert (sampled["evidence"], sampled["categories"][0]["name"]) == ("stacks", "deepcopy")

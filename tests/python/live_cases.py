@@ -2,11 +2,14 @@
 JSON that it prints, while a thread that none of them started keeps copying."""
 
 import asyncio
+import contextlib
 import copy
 import cProfile
+import functools
 import json
 import os
 import pickle
+import queue
 import sys
 import threading
 import time
@@ -15,10 +18,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import hotpickle
 
-MANY_ROWS = [{"id": number, "tags": ["a", "b"]} for number in range(240_000)]
-ROWS = MANY_ROWS[:60_000]
-# A fast machine unpickles ROWS so quickly that the line sampler can miss the call.
-BLOB, PICKLED, SMALL = json.dumps(ROWS), pickle.dumps(MANY_ROWS), pickle.dumps(1)
+profile = functools.partial(hotpickle.profile, trace="trace" in sys.argv)
+
+ROWS = [{"id": number, "tags": ["a", "b"]} for number in range(60_000)]
+BLOB, PICKLED, SMALL = json.dumps(ROWS), pickle.dumps(ROWS), pickle.dumps(1)
 
 
 def parse():
@@ -36,34 +39,35 @@ def encode():
 
 
 def python_callee():
-    with hotpickle.profile() as run:
+    with profile() as run:
         parse()
     return run
 
 
 def builtin_callee():
-    with hotpickle.profile() as run:
+    with profile() as run:
         restore()
     return run
 
 
 def in_the_block():
-    with hotpickle.profile() as run:
+    with profile() as run:
         json.loads("{}")
         json.loads(BLOB)
     return run
 
 
 def two_heavy_lines():
-    with hotpickle.profile() as run:
-        for _ in range(2000):  # a hundred samples, so that chance starves neither line
+    with profile() as run:
+        end = time.thread_time() + 0.1
+        while time.thread_time() < end:
             json.dumps(ROWS[:500])
             json.dumps(ROWS[500:1000])
     return run
 
 
 def no_calls():
-    with hotpickle.profile() as run:
+    with profile() as run:
         total = 0
         for number in range(500_000):
             total += number
@@ -71,7 +75,7 @@ def no_calls():
 
 
 def thread():
-    with hotpickle.profile() as run:
+    with profile() as run:
         worker = threading.Thread(target=encode)
         worker.start()
         worker.join()
@@ -81,7 +85,7 @@ def thread():
 def older_pool():
     with ThreadPoolExecutor(1) as pool:
         pool.submit(restore).result()
-        with hotpickle.profile() as run:
+        with profile() as run:
             pool.submit(encode).result()
     return run
 
@@ -96,7 +100,7 @@ def outliving_thread():
         restore()
         profilers.append(sys.getprofile())
 
-    with hotpickle.profile() as run:
+    with profile() as run:
         worker = threading.Thread(target=work)
         worker.start()
         ready.wait()
@@ -107,16 +111,16 @@ def outliving_thread():
 
 
 def nested(wanted):
-    with hotpickle.profile() as outer:
+    with profile() as outer:
         restore()
-        with hotpickle.profile() as inner:
+        with profile() as inner:
             encode()
         restore()
     return {"outer": outer, "inner": inner}[wanted]
 
 
 def twice():
-    run = hotpickle.profile()
+    run = profile()
     for _ in range(2):
         with run:
             encode()
@@ -126,7 +130,7 @@ def twice():
 
 def awaiting():
     async def main():
-        with hotpickle.profile() as run:
+        with profile() as run:
             await asyncio.sleep(0)
             encode()
         return run
@@ -134,9 +138,35 @@ def awaiting():
     return asyncio.run(main())
 
 
+def waiting_for_a_queue():
+    with profile() as run, contextlib.suppress(queue.Empty):
+        queue.Queue().get(timeout=0.2)
+    return run
+
+
+def in_a_loop():
+    with profile() as run:
+        asyncio.run(asyncio.sleep(0.2))
+    return run
+
+
+def labelled():
+    with profile() as run:
+        for _ in range(3):
+            with hotpickle.request("batch"):
+                encode()
+    return run
+
+
+def empty():
+    with profile() as run:
+        pass
+    return run
+
+
 def under_cprofile():
     with cProfile.Profile() as profiler:
-        with hotpickle.profile() as run:
+        with profile() as run:
             encode()
         restore()
     assert "restore" in {row.name for row in hotpickle.top(profiler).functions}
@@ -144,7 +174,7 @@ def under_cprofile():
 
 
 def forking():
-    with warnings.catch_warnings(record=True) as said, hotpickle.profile() as run:
+    with warnings.catch_warnings(record=True) as said, profile() as run:
         warnings.simplefilter("always")
         if not (child := os.fork()):
             os._exit(0)
@@ -167,6 +197,7 @@ def main():
     runs |= {wanted: nested(wanted) for wanted in ("outer", "inner")}
     cases = [python_callee, builtin_callee, in_the_block, two_heavy_lines, no_calls, thread]
     cases += [older_pool, outliving_thread, twice, awaiting, under_cprofile]
+    cases += [waiting_for_a_queue, in_a_loop, labelled, empty]
     runs |= {case.__name__: case() for case in cases}
     json.dump({name: run.report(limit=0).data for name, run in runs.items()}, sys.stdout)
 

@@ -19,16 +19,16 @@ import copy
 def snapshot(rows):
     total = len(rows)
     return copy.deepcopy(rows), total
-rows = [{"id": n, "tags": ["a"]} for n in range(3000)]
+rows = [{"id": n, "tags": ["a"]} for n in range(30000)]
 import asyncio, json, threading, time, hotpickle
-BLOB = json.dumps(rows * 30)
+BLOB = json.dumps(rows * 3)
 def cause(report, category):
     site = report.category(category).origins[0].site
     print(site.line, site.code)
 def talk():
     for _ in range(10):
         print(end=" ", flush=True)  # this keeps the kernel's threads busy
-        snapshot(rows[:500])"""
+        snapshot(rows[:3000])"""
 
 CELLS = {
     "definitions": DEFINITIONS,
@@ -121,7 +121,7 @@ def place_of(cell, line):
 
 def test_a_function_from_a_cell_is_the_users_code_and_shows_its_line(shown):
     assert (
-        text_of(shown["origin"]) == "snapshot In[1].py 5 return copy.deepcopy(rows), total 3000 3\n"
+        text_of(shown["origin"]) == "snapshot In[1].py 5 return copy.deepcopy(rows), total 30000 3\n"
     )
     assert "copy.deepcopy(rows), total" in text_of(shown["cell"])
     assert "&lt;title&gt;In[2] " in shown["cell"][-1].data["text/html"]
@@ -149,7 +149,7 @@ def test_threads_a_nested_run_and_awaits_lose_nothing(shown, cell):
 
 def test_the_line_magic_sees_local_variables_and_returns_the_report(shown):
     assert text_of(shown["line"]) == "deepcopy\n"
-    assert text_of(shown["await in a line"]).endswith("3000\n")
+    assert text_of(shown["await in a line"]).endswith("30000\n")
 
 
 @pytest.mark.parametrize("cell", ["failure", "await fails"])

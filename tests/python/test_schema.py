@@ -74,7 +74,7 @@ def test_pickle_and_measure(tmp_path):
     for number, order in enumerate(orders):
         order.state = f"{number % 2} is a repeated string"
     (tmp_path / "orders.pkl").write_bytes(pickle.dumps(orders, 2))
-    with hotpickle.profile() as loading:
+    with hotpickle.profile(trace=True) as loading:
         pickle.loads((tmp_path / "orders.pkl").read_bytes())
     loading.save(tmp_path / "loading.prof")
     (anatomy,) = validate("pickle", tmp_path / "orders.pkl", tmp_path / "loading.prof")["pickles"]

@@ -18,6 +18,7 @@ struct hp_function_cost {
     struct hp_cost cost;
     double calls;          /* of the function when inside, or from it when blamed; NAN if unknown */
     uint32_t line;         /* the executing line, where samples give it; otherwise 0 */
+    uint32_t other_lines;  /* that have much of the cost too */
     hp_function_id next;   /* blame and origins: its heaviest callee on the way; or HP_NONE */
     bool repeats;          /* inside: mostly the same time as an earlier row, which calls it */
     enum hp_naming naming; /* blame and origins */

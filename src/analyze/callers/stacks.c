@@ -34,6 +34,18 @@ static void vote_free(struct vote *v) {
     free(v->best);
 }
 
+static void count_other_lines(const struct vote *lines, const uint32_t *index,
+                              hp_function_costs *rows) {
+    static const double LEAST_FRACTION = 0.2; /* of the heaviest */
+    for (size_t i = 0; i < lines->index.cap; i++) {
+        const struct hp_map_slot *slot = &lines->index.slots[i];
+        hp_function_id f = (hp_function_id)(slot->key >> 32);
+        if (slot->used && (uint32_t)slot->key != rows->at[index[f]].line &&
+            lines->sums.at[slot->value] >= lines->best[f] * LEAST_FRACTION)
+            rows->at[index[f]].other_lines++;
+    }
+}
+
 static hp_function_costs tally(const struct hp_function_set *set, const struct hp_context *context,
                                const climbs *all) {
     const struct hp_profile *p = set->profile;
@@ -56,6 +68,7 @@ static hp_function_costs tally(const struct hp_function_set *set, const struct h
         row->line = leads(&lines, f, line, climb->weight) ? line : row->line;
         row->next = leads(&callees, f, next, climb->weight) ? next : row->next;
     }
+    count_other_lines(&lines, index, &rows);
     HP_EACH (row, rows)
         row->cost = hp_cost_part_of(hp_cost_seen(p, row->cost.value, context->lost), set->cost);
     hp_sort_function_costs(&rows);

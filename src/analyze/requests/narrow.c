@@ -123,7 +123,7 @@ static bool is_idle(struct narrowing *n, hp_node_id leaf, unsigned facts) {
     const struct hp_node *node = &n->p->nodes.at[leaf];
     struct hp_str mark = hp_name_of(n->p, node->function);
     bool awaits = hp_str_is(mark, HP_MARK_AWAIT);
-    if (facts & LABELLED || node->parent == HP_ROOT)
+    if (facts & LABELLED || n->p->traits & HP_NEVER_IDLE || node->parent == HP_ROOT)
         return false;
     if (!awaits && !hp_str_is(mark, HP_MARK_WAITING)) {
         struct hp_str builtin = builtin_at(n, leaf);

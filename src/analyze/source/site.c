@@ -208,6 +208,8 @@ static void find_in_list(const struct hp_profile *p, hp_function_costs *list, co
             break;
         char *stale = NULL;
         row->site = locate(&(struct call){p, row->function, row->next, row->line}, roots, &stale);
+        if (row->site && row->other_lines > row->site->others)
+            row->site->others = row->other_lines;
         if (stale)
             hp_intern(stale_files, hp_str(stale));
         free(stale);

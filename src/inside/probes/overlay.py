@@ -103,11 +103,11 @@ def claim_script(path: str) -> Any:
     return run_script
 
 
-def start() -> None:
+def start(native: Any) -> None:
     if version != sys.implementation.cache_tag:
         return
     if probes is not None:
-        load("hotpickle_probes").start(HERE, probes)
+        load("hotpickle_probes").start(HERE, probes, native)
     machinery.SourceFileLoader.get_code = get_code
     if sys.argv and real_path(sys.argv[0]) in codes:
         sys.path_hooks.insert(0, claim_script)

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-import atexit
 import builtins
 import functools
 import marshal
 import os
-import signal
 import sys
 import threading
-from contextlib import suppress
 from time import thread_time
 from typing import Any, Callable
 
+from hotpickle_endings import Endings
 from hotpickle_facts import MOST_DISTINCT, Call, Facts
 from hotpickle_probe import Probe
 from hotpickle_values import content
 
 EXACT = frozenset({int, str, type(None)})  # two of these that are equal are the same
 WRITING = os.O_WRONLY | os.O_RDWR
-real_open, real_exit, process_id = open, os._exit, os.getpid
+process_id = os.getpid
 
 
 class Probes:
@@ -33,7 +31,7 @@ class Probes:
         self.lock = threading.RLock()
         self.run = Facts()
         self.path = ""
-        self.busy = self.saving = False
+        self.busy = False
         for probe in self.sites.values():
             probe.reset()
 
@@ -56,7 +54,7 @@ class Probes:
         """A file that stays empty tells that a process ended without saving."""
         if not self.path:
             self.path = f"{self.folder}/facts-{process_id()}-{id(self.run)}"
-            real_open(self.path, "wb").close()
+            open(self.path, "wb").close()
 
     def watch(self, site: int, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         probe, call = self.sites[site], Call(function, args, kwargs)
@@ -160,36 +158,17 @@ class Probes:
         with self.lock:
             if self.busy or not (self.path or self.run.sets):
                 return
-            self.busy = self.saving = True
+            self.busy = True
             self.begin()
             found = {site: probe.finish() for site, probe in self.sites.items()}
             found[-1] = ({}, {}, self.run.sets)
-            with real_open(self.path, "wb") as file:
+            with open(self.path, "wb") as file:
                 file.write(marshal.dumps(found))
-            self.saving = False
 
 
-def start(folder: str, plan: dict[int, tuple[list[str], bool, float]]) -> None:
+def start(folder: str, plan: dict[int, tuple[list[str], bool, float]], native: Any) -> None:
     probes = vars(builtins)["__hotpickle__"] = Probes(folder, plan)
 
-    def leave(status: int) -> None:
-        try:
-            probes.save()
-        finally:
-            real_exit(status)
-
-    def terminate(number: int, _: object) -> None:
-        """This is how a pool ends its workers."""
-        if probes.saving:
-            return  # it is ending anyway
-        probes.save()
-        signal.signal(number, signal.SIG_DFL)
-        signal.raise_signal(number)
-
-    atexit.register(probes.save)
     os.register_at_fork(after_in_child=probes.reset)
-    vars(os)["_exit"] = leave
+    Endings(probes.save, native)
     sys.addaudithook(probes.audit)
-    with suppress(ValueError):
-        if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
-            signal.signal(signal.SIGTERM, terminate)

@@ -28,7 +28,7 @@ ENDING_SIGNALS = (_signal.SIGTERM, _signal.SIGHUP, _signal.SIGINT)
 ENDINGS = ("_exit", "abort", "execv", "execve")
 ALONE = ("fork", "forkpty", "setns", "unshare")
 
-is_whole = False  # this process is being recorded from its start
+is_prepared = is_whole = False  # the second if this process is being recorded from its start
 
 
 def keep(operation: str, place: int, size: int, payload: Any) -> str | None:
@@ -52,7 +52,11 @@ def keep(operation: str, place: int, size: int, payload: Any) -> str | None:
 
 def prepare() -> None:
     """What a whole process and a block both need."""
+    global is_prepared
+    if is_prepared:
+        return
     layout.describe()
+    is_prepared = True
     native.set_app([os.fsencode(prefix) for prefix in setting("app")])
     for name in ENDINGS + ALONE:
         if hasattr(posix, name):

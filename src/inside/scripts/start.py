@@ -94,6 +94,6 @@ def start() -> None:
         if mode == "sample":
             leave_note(error)
     if mode == "patch":
-        load("hotpickle_overlay").start()
+        load("hotpickle_overlay").start(native)
     else:
         load("hotpickle_trace").start(native, not is_housekeeping(native))

@@ -6,21 +6,25 @@ every thread and takes them for one stack, so here the events are routed to it i
 
 from __future__ import annotations
 
-import _lsprof
 import _thread
-import operator
 import sys
-from contextlib import suppress
-from typing import Any, ClassVar
+from _lsprof import Profiler
+from _operator import attrgetter, methodcaller
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable, ClassVar
+
+__all__ = ["MONITORING", "Profiler", "Tracer", "new_tracer", "on_new_thread"]
 
 MONITORING: Any = getattr(sys, "monitoring", None)
-FREE_TOOL_IDS = (3, 4)  # cProfile's own stays free, for a program that uses it
+FREE_TOOL_IDS = (3, 4, 5)  # cProfile's own stays free, for a program that uses it
 
 CALLBACKS = {
     "PY_START": "_pystart_callback",
     "PY_RESUME": "_pystart_callback",
     "PY_THROW": "_pythrow_callback"
-    if hasattr(_lsprof.Profiler, "_pythrow_callback")
+    if hasattr(Profiler, "_pythrow_callback")
     else "_pystart_callback",
     "PY_RETURN": "_pyreturn_callback",
     "PY_YIELD": "_pyreturn_callback",
@@ -30,13 +34,15 @@ CALLBACKS = {
     "C_RAISE": "_creturn_callback",
 }
 
+on_new_thread: list[Callable[[], object]] = []
+
 
 class Tracer:
     """Made on the thread that it is for."""
 
     def __init__(self) -> None:
         self.thread = _thread.get_ident()
-        self.profiler: Any = _lsprof.Profiler()
+        self.profiler: Any = Profiler()
 
     def start(self) -> None:
         raise NotImplementedError
@@ -48,7 +54,7 @@ class Tracer:
 
 
 def _reinstate(profiler: Any) -> None:
-    if isinstance(profiler, _lsprof.Profiler):
+    if isinstance(profiler, Profiler):
         profiler.enable()
     else:
         sys.setprofile(profiler)
@@ -81,10 +87,15 @@ class _Route(_thread._local):
     and as few as possible, since all of it adds to each recorded call."""
 
     callback = "".format  # a builtin that takes any arguments, and does next to nothing
-    __call__ = property(operator.attrgetter("callback"))
+    __call__ = property(attrgetter("callback"))
+
+    def __init__(self) -> None:
+        """Runs at a thread's first event, which is the only word of one that C code has started."""
+        for function in on_new_thread:
+            function()
 
 
-class _Routed(Tracer):
+class Routed(Tracer):
     routes: ClassVar = {event: _Route() for event in CALLBACKS}
     users: ClassVar[set[Tracer]] = set()
     tool = 0
@@ -122,12 +133,14 @@ class _Routed(Tracer):
             MONITORING.set_events(self.tool, 0)
             MONITORING.free_tool_id(self.tool)
         # Only disabling ends calls. No bytecode runs between the two, so nothing is heard.
-        with suppress(ValueError):  # the program's own cProfile is on
-            call = operator.methodcaller("__call__")
+        try:
+            call = methodcaller("__call__")
             list(map(call, () if is_done else (self.profiler.enable, self.profiler.disable)))
+        except ValueError:  # the program's own cProfile is on
+            pass
         entries: list[Any] = self.profiler.getstats()
         return entries
 
 
 def new_tracer() -> Tracer:
-    return _Routed() if MONITORING else _Attached()
+    return Routed() if MONITORING else _Attached()

@@ -1,17 +1,17 @@
 """Sums and differences of what profilers counted, and their layout in a .prof file.
 
-An outer recording hears this code run, and can hide only this folder's functions and builtins.
+An outer recording hears this code run, and can hide only our own functions and builtins.
 """
 
 from __future__ import annotations
 
-import os
-from types import CodeType
-from typing import Any
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType
+    from typing import Any, Callable
 
-Key = tuple[str, int, str]
+    Key = tuple[str, int, str]
 
-_HERE = os.path.dirname(__file__) + os.sep
 _BUILTIN = "~"
 
 
@@ -37,10 +37,6 @@ def key_of(code: CodeType | str) -> Key:
     return (code.co_filename, code.co_firstlineno, code.co_name)
 
 
-def _is_ours(key: Key) -> bool:
-    return key[0].startswith(_HERE)
-
-
 def _add(costs: dict[Any, Cost], key: object, cost: Cost, times: int = 1) -> None:
     costs[key] = costs.get(key, Cost()).plus(cost, times)
     if costs[key].calls <= 0:
@@ -64,9 +60,13 @@ def _reached_from(start: Key, callees: dict[Key, list[Key]]) -> set[Key]:
 class Stats:
     """Calls that have ended. Functions with one key, as dataclass constructors have, are added."""
 
-    def __init__(self) -> None:
+    def __init__(self, hidden: str) -> None:
+        self.hidden = hidden, "<hotpickle>"
         self.rows: dict[Key, Cost] = {}
         self.edges: dict[tuple[Key, Key], Cost] = {}
+
+    def is_ours(self, key: Key) -> bool:
+        return key[0].startswith(self.hidden)
 
     def add(self, entries: list[Any], times: int = 1) -> None:
         """Takes a profiler's `getstats()`."""
@@ -85,18 +85,18 @@ class Stats:
     def hide_own_calls(self) -> None:
         """Our time, with that of the builtins that we call, becomes our caller's own. A function
         that we wrap becomes its callee."""
-        callers = {callee: caller for caller, callee in self.edges if _is_ours(callee)}
-        ours = [pair for pair in self.edges if _is_ours(pair[0]) or _is_ours(pair[1])]
-        for caller, callee in sorted(ours, key=lambda pair: _is_ours(pair[0])):
+        callers = {callee: caller for caller, callee in self.edges if self.is_ours(callee)}
+        ours = [pair for pair in self.edges if self.is_ours(pair[0]) or self.is_ours(pair[1])]
+        for caller, callee in sorted(ours, key=lambda pair: self.is_ours(pair[0])):
             cost, above = self.edges.pop((caller, callee)), callers.get(caller, caller)
-            if not _is_ours(caller):
+            if not self.is_ours(caller):
                 _add(self.rows, caller, Cost(own=cost.total_seconds))
             elif callee[0] == _BUILTIN:
                 _add(self.rows, callee, cost, -1)
-            elif not _is_ours(callee) and not _is_ours(above):
+            elif not self.is_ours(callee) and not self.is_ours(above):
                 _add(self.rows, above, Cost(own=cost.total_seconds), -1)
                 _add(self.edges, (above, callee), cost)
-        self.rows = {key: cost for key, cost in self.rows.items() if not _is_ours(key)}
+        self.rows = {key: cost for key, cost in self.rows.items() if not self.is_ours(key)}
 
     def _neighbours(self, of_caller: bool) -> dict[Key, list[Key]]:
         found: dict[Key, list[Key]] = {key: [] for key in self.rows}
@@ -116,7 +116,7 @@ class Stats:
     def add_host(self, host: Key, seconds: float) -> None:
         """A profiler never sees the code that starts it, whose lines could then not be blamed.
         That made the calls that have no caller, unless it was left and resumed meanwhile."""
-        if host in self.rows or _is_ours(host):
+        if host in self.rows or self.is_ours(host):
             return
         callers, callees = self._neighbours(of_caller=False), self._neighbours(of_caller=True)
         own_seconds = seconds - sum(row.own_seconds for row in self.rows.values())
@@ -131,14 +131,21 @@ class Stats:
                 )
         self.rows[host] = Cost(1, 1, own_seconds, seconds - min(own_seconds, 0))
 
-    def as_pstats(self) -> dict[Key, Any]:
+    def as_pstats(self, rename: Callable[[str], str]) -> dict[Key, Any]:
         """A row has its two counts in the opposite order to an edge."""
+        names = {key: (rename(key[0]), key[1], key[2]) for key in self.rows}
         callers: dict[Key, dict[Key, Any]] = {key: {} for key in self.rows}
         for (caller, callee), cost in self.edges.items():
             if caller in callers and callee in callers:
                 times = cost.own_seconds, cost.total_seconds
-                callers[callee][caller] = (cost.calls, cost.outer_calls, *times)
+                callers[callee][names[caller]] = (cost.calls, cost.outer_calls, *times)
         return {
-            key: (cost.outer_calls, cost.calls, cost.own_seconds, cost.total_seconds, callers[key])
+            names[key]: (
+                cost.outer_calls,
+                cost.calls,
+                cost.own_seconds,
+                cost.total_seconds,
+                callers[key],
+            )
             for key, cost in self.rows.items()
         }
