@@ -77,6 +77,22 @@ SYSTEM_DBM = Need(
     "python3 python3-gdbm",
     "python3",
 )
+ODBC_DRIVERS = Path("/etc/odbcinst.ini")
+DATABASES = [
+    Need(
+        "PostgreSQL's server",
+        lambda: bool(shutil.which("initdb")) or any(Path("/usr/lib/postgresql").glob("*/*/initdb")),
+        "postgresql",
+        "postgresql-server",
+    ),
+    program("mariadb_config", "libmariadb-dev", "mariadb-connector-c-devel"),  # builds mysqlclient
+    Need(
+        "SQLite's ODBC driver",
+        lambda: ODBC_DRIVERS.exists() and "[SQLite3]" in ODBC_DRIVERS.read_text(),
+        "libsqliteodbc libodbc2",
+        "sqliteodbc",
+    ),
+]
 MAKE = program("make")
 
 GROUPS = {
@@ -111,6 +127,7 @@ GROUPS = {
         program("perf", "linux-perf", "perf"),
         program("zsh"),
         program("redis-server", dnf="redis"),
+        *DATABASES,
         SYSTEM_DBM,
         program("groff", "groff-base"),
         program("pkg-config"),

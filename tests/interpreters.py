@@ -41,17 +41,21 @@ def made_once(name, make):
     return folder
 
 
-def from_conda(version, prefix, *packages):
-    """A new installation, with pip."""
+def conda_install(prefix, *packages):
     conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
     if not conda:
-        raise SkipTest(f"Python {version} needs micromamba, mamba or conda")
+        raise SkipTest(f"{packages[0]} needs micromamba, mamba or conda")
     channel = ["--override-channels", "-c", "conda-forge"]
     try:
-        call(conda, "create", "-y", "-p", prefix, *channel, f"python={version}", "pip", *packages)
+        call(conda, "create", "-y", "-p", prefix, *channel, *packages)
     except RuntimeError as failure:
-        raise SkipTest(f"conda-forge gave no Python {version}: {failure}") from None
+        raise SkipTest(f"conda-forge gave no {packages[0]}: {failure}") from None
     return prefix
+
+
+def from_conda(version, prefix, *packages):
+    """A new installation, with pip."""
+    return conda_install(prefix, f"python={version}", "pip", *packages)
 
 
 def from_pyenv(version):

@@ -3,6 +3,8 @@
 An example is a program. Its comments say exactly what a recording of it has:
 
     # needs: flask httpx                     for its environment, which has their newest releases
+    # oldest: flask==2.3.3 httpx             instead of those on the oldest Python; may be repeated
+    # server: postgresql                     is running at the port in $PORT
     # run: -m pytest                         what comes before its path
     # newest only                            it is not tried on the oldest Python too
     run(SQL)  # => query 3 in GET /a; pickle 1 of 14 bytes; unpickle 2 of unknown size
@@ -19,25 +21,28 @@ from pathlib import Path
 
 import pytest
 from command import ROOT, SANITIZED, named, run, run_json
+from database_servers import port_of
 from interpreters import NEWEST, OLDEST, RUNNING, VERSIONS, environment, python_of
 from recordings import in_scratch, record, sample, site, write
 from rule_files import sections
 
-__all__ = ["in_scratch"]
+__all__ = ["in_scratch", "port_of"]
 
 EXAMPLES = ROOT / "tests/data/hooks"
 HOOKS = sections("hook")
 
 
 def header(example, key):
-    found = re.search(rf"(?m)^# {key}:?(.*)", (EXAMPLES / f"{example}.py").read_text())
-    return found and found[1].split()
+    found = re.findall(rf"(?m)^# {key}(?::|$)(.*)", (EXAMPLES / f"{example}.py").read_text())
+    return " ".join(found).split() if found else None
 
 
 def versions_for(example):
     """Up to 3.11 functions are watched in another way, and the libraries' releases are older."""
     if header(example, "newest only") is not None:
         return [NEWEST]
+    if header(example, "oldest"):
+        return [NEWEST] if SANITIZED else [OLDEST, NEWEST]
     few = [RUNNING, NEWEST] if SANITIZED else [OLDEST, RUNNING, NEWEST]
     return list(dict.fromkeys(few if header(example, "needs") or SANITIZED else VERSIONS))
 
@@ -87,12 +92,15 @@ def observed(path, result, wanted):
     return +facts + Counter({fact: 1 for fact in seen if fact in wanted})
 
 
-def outcome(example, version, flags=()):
+def outcome(example, version, port_of, flags=()):
     """What the recording lacks, what it has besides, and what it says that it has missed."""
     shutil.copytree(EXAMPLES, ".", dirs_exist_ok=True)
-    needs, path = header(example, "needs"), Path(f"{example}.py")
+    needs = (version == OLDEST and header(example, "oldest")) or header(example, "needs")
+    path = Path(f"{example}.py")
     python = environment(version, *needs) if needs else python_of(version)
     options = {"env": {**os.environ, "PYTHONPATH": str(ROOT / "src")}, "timeout": 120}
+    for server in header(example, "server") or ():
+        options["env"]["PORT"] = str(port_of(server))
     result = sample(*header(example, "run") or (), path, python=python, flags=flags, **options)
     missed = [row["message"] for row in result["warnings"] if row["id"] == "missed-calls"]
     said = expected(path)
@@ -109,16 +117,16 @@ def outcome(example, version, flags=()):
         for version in versions_for(example)
     ],
 )
-def test_an_example_is_recorded_as_its_comments_say(example, version):
-    lacking, besides, missed = outcome(example, version)
+def test_an_example_is_recorded_as_its_comments_say(example, version, port_of):
+    lacking, besides, missed = outcome(example, version, port_of)
     assert not (lacking or besides or missed), f"{lacking=} {besides=} {missed=}"
 
 
 @pytest.mark.parametrize("name", HOOKS)
-def test_a_hook_is_needed_for_its_example(name):
+def test_a_hook_is_needed_for_its_example(name, port_of):
     """A user's hook of the same name replaces it."""
     write(f"[hotpickle.hook.{name}]\ntarget = absent:function\ncounts = nothing\n", "hooks.cfg")
-    lacking, besides, _ = outcome(HOOKS[name]["example"], NEWEST, ["--rules", "hooks.cfg"])
+    lacking, besides, _ = outcome(HOOKS[name]["example"], NEWEST, port_of, ["--rules", "hooks.cfg"])
     assert lacking or besides
 
 

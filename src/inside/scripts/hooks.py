@@ -53,6 +53,8 @@ class Missing(Exception):
 
 def stored(owner: Any, name: str) -> Any:
     """Asking a module or a class itself could run the program's code."""
+    if type(owner) is property:
+        return getattr(owner, name, None)
     holders = type.mro(owner) if isinstance(owner, type) else [owner]
     for holder in holders:
         try:
@@ -134,6 +136,8 @@ class Section:
             yield self.hook("count", "payload", "passes-on", word=operation)
         elif operation:
             yield self.hook("count-outermost", word=operation)
+        if "hides" in fields:  # nothing counts beneath a counting function, whatever its condition
+            yield *self.hook("count", word=fields["hides"])[:-1], (given(True), (), True)
         if "moves" in fields:
             yield self.hook("moves", "moves")
 
@@ -187,12 +191,13 @@ def keep_recursion_unwatched(module: Any, function: Any) -> None:
             helper.__kwdefaults__[name] = twin if default is function else default
 
 
-def version_of(package: str) -> tuple[int, ...] | None:
-    module = sys.modules.get(package)
+def version_of(name: str) -> tuple[int, ...] | None:
+    """That of its package, or of the second part of a name such as mysql.connector."""
+    module, inner = (sys.modules.get(".".join(name.split(".")[:parts])) for parts in (1, 2))
     where = stored(module, "__file__") or STANDARD_LIBRARY
     if where.startswith(STANDARD_LIBRARY) and "-packages/" not in where:
         return sys.version_info[:3]
-    words = str(stored(module, "__version__")).split(".")
+    words = str(stored(module, "__version__") or stored(inner, "__version__")).split(".")
     return tuple(int(word) for word in words if word.isdigit()) or None
 
 
@@ -240,7 +245,7 @@ class Libraries:
                 self.apply(other, None)
 
     def apply(self, module_name: str, module: Any) -> None:
-        version = version_of(module_name.partition(".")[0])
+        version = version_of(module_name)
         for name, targets, fields in (loads(bytes.fromhex(e)) for e in self.waiting[module_name]):
             for path, since, before in (row[1:] for row in targets if row[0] == module_name):
                 try:
@@ -249,9 +254,8 @@ class Libraries:
                     if since <= (version or ()) and not (before and before <= (version or before)):
                         said = "finds no" if type(problem) is Missing else "cannot watch"
                         what = f"{problem if type(problem) is Missing else ''} {module_name}:{path}"
-                        native.miss(
-                            fields.get("counts", "*"), f"the hook {name} {said} {what.strip()}"
-                        )
+                        operation = fields.get("counts") or fields.get("hides", "*")
+                        native.miss(operation, f"the hook {name} {said} {what.strip()}")
 
     def attach(self, name: str, fields: dict[str, Any], module: Any, path: str) -> None:
         function, code = located(module, path)

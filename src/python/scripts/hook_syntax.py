@@ -95,6 +95,7 @@ KEYS: dict[str, Callable[[str], Any]] = {
     "if": condition,
     "at": one_of("start", "end"),
     "counts": name,
+    "hides": name,
     "payload": paths,
     "file": flag,
     "passes-on": paths,
