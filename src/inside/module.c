@@ -196,15 +196,31 @@ FUNCTION(keep_payloads) {
 /* watch(a code object or a built-in function, a hook) says whether its calls' starts and ends must
  * be heard. */
 FUNCTION(watch) {
-    static const struct hp_action *const actions[] = {
-        &hp_counts,       &hp_counts_outermost, &hp_counts_file,
-        &hp_moves,        &hp_hands_over,       &hp_takes,
-        &hp_fetches,      &hp_is_request,       &hp_gives_route,
-        &hp_gives_prefix, &hp_asks_router,      &hp_gives_body,
-        &hp_resumes_body, &hp_closes_body,      &hp_rests_here,
-        &hp_awaits,       &hp_runs_loop,        &hp_starts_task,
-        &hp_tells,        &hp_around,           &hp_changes_arguments,
-        &hp_pauses,       &hp_spawns,           NULL};
+    static const struct hp_action *const actions[] = {&hp_counts,
+                                                      &hp_counts_outermost,
+                                                      &hp_counts_file,
+                                                      &hp_moves,
+                                                      &hp_hands_over,
+                                                      &hp_takes,
+                                                      &hp_fetches,
+                                                      &hp_decodes,
+                                                      &hp_is_request,
+                                                      &hp_gives_route,
+                                                      &hp_gives_prefix,
+                                                      &hp_asks_router,
+                                                      &hp_gives_body,
+                                                      &hp_resumes_body,
+                                                      &hp_closes_body,
+                                                      &hp_rests_here,
+                                                      &hp_awaits,
+                                                      &hp_runs_loop,
+                                                      &hp_starts_task,
+                                                      &hp_tells,
+                                                      &hp_around,
+                                                      &hp_changes_arguments,
+                                                      &hp_pauses,
+                                                      &hp_spawns,
+                                                      NULL};
     PyObject *target, *hook;
     if (!PyArg_ParseTuple(arguments, "OO", &target, &hook))
         return NULL;

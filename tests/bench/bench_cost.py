@@ -5,7 +5,8 @@ they take turns on short blocks of the same work. A round adds up several turns,
 median over rounds of the ratio to the plain process. One process can also be lucky in its layout,
 so all are started anew several times, and a second plain one shows the noise that remains.
 
-CPU time is that of all threads, and of the command that records from outside.
+CPU time is that of all threads, and of the command that records from outside. The C library's locks
+cost nothing until a process has a second thread, so one process shows what any thread adds.
 """
 
 from __future__ import annotations
@@ -30,9 +31,9 @@ REQUIREMENTS = [*INSTRUMENTED, "sentry-sdk", "opentelemetry-sdk"]
 REQUIREMENTS += [f"opentelemetry-instrumentation-{name}" for name in [*INSTRUMENTED, "sqlite3"]]
 STARTS, TURNS_IN_A_ROUND = 6, 3
 PLAIN, NOISE, OURS, OTEL, SENTRY = "plain", "plain again", "hotpickle", "OpenTelemetry", "Sentry"
-PYTHONS = "Python's sampler"
+PYTHONS, THREAD = "Python's sampler", "an idle thread"
 # That sampler keeps a core busy between its turns, so it takes them apart from the others.
-GROUPS = [[PLAIN, NOISE, OURS, OTEL, SENTRY], [PLAIN, PYTHONS]]
+GROUPS = [[PLAIN, NOISE, THREAD, OURS, OTEL, SENTRY], [PLAIN, PYTHONS]]
 
 
 class Case(NamedTuple):
@@ -146,7 +147,7 @@ def rows_for(case: Case, rounds: list[dict[str, list[float]]]) -> list[Row]:
     shown = 1000 if case is PAGE else 1_000_000
     plain = statistics.median(one[PLAIN][0] for one in rounds)
     plain *= shown / (case.calls * TURNS_IN_A_ROUND)
-    tools = OURS, OTEL, SENTRY, PYTHONS, NOISE
+    tools = OURS, OTEL, SENTRY, PYTHONS, THREAD, NOISE
     note = ", ".join(f"{tool} {added(tool):+.1%} ({added(tool, 1):+.1%})" for tool in tools)
     name, recorded = f"{case.name}, {shown:,} times", plain * (1 + added(OURS))
     if case is not PAGE:

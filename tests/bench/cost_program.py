@@ -8,6 +8,7 @@ import ctypes
 import functools
 import os
 import sys
+import threading
 import time
 
 import cost_cases
@@ -67,6 +68,8 @@ def cpu_clocks(with_parent):
 
 def main(tool):
     flush = {"opentelemetry": start_opentelemetry, "sentry": start_sentry}.get(tool, lambda: int)()
+    if tool == "an idle thread":
+        threading.Thread(target=threading.Event().wait, daemon=True).start()
     clocks = cpu_clocks(with_parent=tool == "parent")
     # Cores differ in speed from moment to moment. This leaves a tool's own threads free.
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})

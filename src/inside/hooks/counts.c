@@ -92,7 +92,7 @@ static inline void count_call(const struct hp_hook *hook, hp_address frame, uint
     struct hp_count count = {hook->operation, hp_current_token(), bytes, unsized,
                              keep && bytes ? hp_new_reference(payload) : NULL};
     struct hp_worker *worker = place ? NULL : hp_worker();
-    if (worker && worker->fetching && is_above(worker->fetching, frame)) {
+    if (worker && worker->decoding && is_above(worker->decoding, frame)) {
         hp_count_held(worker);
         worker->held = count;
         worker->holds = true;
@@ -120,12 +120,9 @@ static inline hp_address caller_in(const struct hp_call *call) {
 
 static void count(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
     (void)p;
-    PyObject *passed_on = hook->values[1].count ? hp_value_in(&hook->values[1], call) : NULL;
-    if (passed_on) {
-        Py_DecRef(passed_on);
-        if (hp_is_inside(caller_in(call), hook->operation))
-            return;
-    }
+    if (hook->values[1].count && hp_address_in(&hook->values[1], call) &&
+        hp_is_inside(caller_in(call), hook->operation))
+        return;
     PyObject *payload = hp_value_in(&hook->values[0], call);
     Py_ssize_t size = payload ? size_of(payload) : 0;
     count_call(hook, caller_in(call), size < 0 ? 0 : (uint64_t)size, size < 0, payload);

@@ -3,6 +3,7 @@
 #include "inside/hooks/counts.h"
 #include "inside/hooks/places.h"
 #include "inside/ledger/ledger.h"
+#include "inside/recovery.h"
 
 enum { RECENT = 20000, MAX_WAITING = 500000 };
 
@@ -36,17 +37,11 @@ static void tidy_notes(void) {
     notes.tidy_at = 2 * kept;
 }
 
-static struct note *write_note(uint64_t key, struct hp_origin origin) {
-    uint32_t id = hp_map_get(&notes.index, key);
-    if (id == HP_NONE) {
-        if (notes.list.len > notes.tidy_at + RECENT)
-            tidy_notes();
-        HP_PUSH(notes.list, {.key = key});
-        id = *hp_map_at(&notes.index, key) = (uint32_t)notes.list.len - 1;
-    }
-    notes.list.at[id].origin = origin;
-    notes.list.at[id].touched = ++notes.clock;
-    return &notes.list.at[id];
+static void add_note(void *key) {
+    if (notes.list.len > notes.tidy_at + RECENT)
+        tidy_notes();
+    HP_PUSH(notes.list, {.key = *(uint64_t *)key});
+    *hp_map_at(&notes.index, *(uint64_t *)key) = (uint32_t)notes.list.len - 1;
 }
 
 static struct note *note_for(uint64_t key) {
@@ -56,8 +51,15 @@ static struct note *note_for(uint64_t key) {
     return id == HP_NONE ? NULL : &notes.list.at[id];
 }
 
+static void write_note(uint64_t key, struct hp_origin origin, bool waits) {
+    notes.clock++;
+    struct note *note = note_for(key) ?: hp_try(add_note, &key) ? note_for(key) : NULL;
+    if (note)
+        note->origin = origin, note->waiting += waits;
+}
+
 void hp_leave_note(uint64_t key, struct hp_origin note) {
-    write_note(key, note);
+    write_note(key, note, false);
 }
 
 bool hp_find_note(uint64_t key, struct hp_origin *note) {
@@ -68,9 +70,7 @@ bool hp_find_note(uint64_t key, struct hp_origin *note) {
 }
 
 static hp_address queue_of(const struct hp_hook *hook, const struct hp_call *call) {
-    PyObject *queue = hp_value_in(&hook->values[1], call);
-    Py_DecRef(queue);
-    return (hp_address)queue;
+    return hp_address_in(&hook->values[1], call);
 }
 
 /* A number is a ticket, which may come back from another process, and more than once. 0 if the
@@ -92,7 +92,7 @@ static void hand_over(const struct hp_hook *hook, struct hp_call *call, struct h
         return;
     uint32_t place = hp_place_from(hp_current_frame(), HP_NONE);
     place = place || !hp_worker() ? place : hp_worker()->origin.place;
-    write_note(key, (struct hp_origin){hp_current_token(), place})->waiting++;
+    write_note(key, (struct hp_origin){hp_current_token(), place}, true);
 }
 
 static bool find_origin(const struct hp_hook *hook, const struct hp_call *call,
@@ -117,7 +117,7 @@ static bool find_origin(const struct hp_hook *hook, const struct hp_call *call,
 
 static void begin_work(struct hp_worker *worker, struct hp_origin origin, hp_address source) {
     hp_worker_take(worker, origin, source);
-    worker->fetching = 0;
+    worker->decoding = 0;
     hp_count_held(worker);
 }
 
@@ -141,30 +141,36 @@ static void give_back(const struct hp_hook *hook, struct hp_call *call, struct h
     hp_worker_take(hp_worker(), (struct hp_origin){p->token, p->place}, p->address);
 }
 
-static void begin_fetch(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
-    struct hp_worker *worker = hp_worker_made();
-    if (!(p->active = worker))
-        return;
-    p->address = queue_of(hook, call) ?: (hp_address)hook;
-    if (worker->source == p->address)
-        hp_worker_take(worker, (struct hp_origin){0}, p->address);
-    if (!worker->fetching)
-        worker->fetching = call->frame;
-}
-
 /* Work for a request may take something from another queue, such as a pooled connection. A thread
  * that a request has started may be a pool's, though, and its first work be another request's. */
-static void end_fetch(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
-    struct hp_worker *worker = hp_worker();
+static void fetch(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
     struct hp_origin origin;
+    struct hp_worker *worker = call->result ? hp_worker_made() : NULL;
+    (void)p;
+    if (!worker)
+        return;
+    hp_address source = queue_of(hook, call) ?: (hp_address)hook;
     bool found = find_origin(hook, call, &origin);
-    if (found &&
-        (!hp_request_of(worker->origin.token) || (!worker->source && hp_request_of(origin.token))))
-        begin_work(worker, origin, p->address);
-    else if (worker->fetching == call->frame)
-        begin_work(worker, worker->origin, worker->source);
+    if (worker->source == source || (found && (!hp_request_of(worker->origin.token) ||
+                                               (!worker->source && hp_request_of(origin.token)))))
+        begin_work(worker, origin, source);
 }
 
-const struct hp_action hp_hands_over = {"hand-over", .start = hand_over};
+static void begin_decoding(const struct hp_hook *hook, struct hp_call *call,
+                           struct hp_progress *p) {
+    struct hp_worker *worker = hp_worker_made();
+    (void)hook;
+    if ((p->active = worker && !worker->decoding))
+        worker->decoding = call->frame;
+}
+
+static void end_decoding(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
+    struct hp_worker *worker = hp_worker();
+    (void)hook, (void)call, (void)p;
+    begin_work(worker, worker->origin, worker->source);
+}
+
+const struct hp_action hp_hands_over = {"hand-over", hand_over, .quick = true};
 const struct hp_action hp_takes = {"take", take, give_back, .quick = true};
-const struct hp_action hp_fetches = {"fetch", begin_fetch, end_fetch, .quick = true};
+const struct hp_action hp_fetches = {"fetch", NULL, fetch, .quick = true};
+const struct hp_action hp_decodes = {"decode", begin_decoding, end_decoding, .quick = true};

@@ -13,7 +13,10 @@ extern const struct hp_action hp_hands_over;
  * handed over but a function of the user's, and the line is its definition. */
 extern const struct hp_action hp_takes, hp_fetches;
 
-/* A note about an object or a number, of which only the latest thousands are kept. Allocates. */
+/* What is counted during the call, before the work is known, is part of that work. */
+extern const struct hp_action hp_decodes;
+
+/* A note about an object or a number, of which only the latest thousands are kept. */
 void hp_leave_note(uint64_t key, struct hp_origin note);
 bool hp_find_note(uint64_t key, struct hp_origin *note);
 

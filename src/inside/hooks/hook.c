@@ -1,6 +1,5 @@
 #include "inside/hooks/hook.h"
 
-#include "inside/ledger/ledger.h"
 #include "inside/ledger/names.h"
 #include "inside/recovery.h"
 #include "inside/sampler/code.h"
@@ -49,6 +48,7 @@ bool hp_watch_add(struct hp_watch *watch, PyObject *description,
         hook.operation >= HP_MAX_OPERATIONS)
         return PyErr_Format(PyExc_LookupError, "no room for another hook") != NULL;
     Py_IncRef(description);
+    hp_kind_named(hook.word, &hook.kind);
     hook.flag = flag, hook.negated = negated;
     hook.start = at_end && !hook.action->end ? NULL : hook.action->start;
     hook.end = hook.start ? hook.action->end : hook.action->end ?: hook.action->start;
@@ -121,17 +121,18 @@ static bool forgive_error(const struct hp_hook *hook) {
     return !PyErr_Occurred();
 }
 
-static bool applies(const struct hp_hook *hook, const struct hp_call *call) {
-    if (!hook->action->own && (!hp_hooks_on || hp_stopped))
-        return false;
-    if (!hook->left.count)
-        return true;
+static bool condition_holds(const struct hp_hook *hook, const struct hp_call *call) {
     PyObject *left = hp_value_in(&hook->left, call), *right = hp_value_in(&hook->right, call);
     bool holds = left && (!hook->right.count || left == right ||
                           (right && PyUnicode_Check(left) && PyUnicode_Check(right) &&
                            PyUnicode_Compare(left, right) == 0));
     Py_DecRef(left), Py_DecRef(right);
     return holds != hook->negated;
+}
+
+static inline bool applies(const struct hp_hook *hook, const struct hp_call *call) {
+    return (hook->action->own || (hp_hooks_on && !hp_stopped)) &&
+           (!hook->left.count || condition_holds(hook, call));
 }
 
 struct attempt {
@@ -170,8 +171,8 @@ bool hp_call_starts(const struct hp_watch *watch, struct hp_call *call,
 }
 
 /* The last to start ends first. */
-static bool end_hooks(const struct hp_watch *watch, size_t *left, struct hp_call *call,
-                      struct hp_progress *progress) {
+static inline bool end_hooks(const struct hp_watch *watch, size_t *left, struct hp_call *call,
+                             struct hp_progress *progress) {
     while (*left) {
         const struct hp_hook *hook = &watch->hooks[--*left];
         if (hook->end && (hook->start ? progress[*left].active : applies(hook, call)) &&

@@ -5,6 +5,7 @@
 #define HP_INSIDE_HOOKS_HOOK_H
 
 #include "inside/hooks/values.h"
+#include "inside/ledger/ledger.h"
 
 /* What an action keeps from the start of a call for its end. Zeroed at first. */
 struct hp_progress {
@@ -32,6 +33,7 @@ struct hp_hook {
     hp_step *start, *end;    /* an action that has only a start may be taken at the end instead */
     const char *name, *word; /* the section's name, and an operation or a kind of request */
     uint32_t operation;
+    enum hp_kind kind;
     bool flag; /* each action says what this and the values mean */
     struct hp_value values[HP_HOOK_VALUES];
     struct hp_value left, right; /* the condition: one is there, or the two are the same */

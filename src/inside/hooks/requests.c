@@ -18,7 +18,7 @@ static struct hp_live_request *begin(enum hp_kind kind, uint32_t outer) {
     Py_DecRef(greenlet);
     uint32_t before = hp_context_token();
     if (kind == HP_IS_BLOCK || (kind < HP_IS_START_UP && !hp_ledger.serving))
-        hp_ticker_hurry(kind == HP_IS_BLOCK || hp_request_of(outer));
+        hp_ticker_start_over(kind != HP_IS_BLOCK && !hp_request_of(outer));
     hp_lock();
     struct hp_live_request *r = hp_request_begin(kind, outer);
     if (r)
@@ -63,7 +63,7 @@ static const char *known_method(struct hp_str method) {
     static const char *const methods[] = {"GET",    "POST", "PUT",    "PATCH",
                                           "DELETE", "HEAD", "OPTIONS"};
     for (size_t i = 0; i < HP_COUNT(methods); i++)
-        if (hp_str_is(method, methods[i]))
+        if (*method.at == *methods[i] && hp_str_is(method, methods[i]))
             return methods[i];
     return "OTHER";
 }
@@ -92,8 +92,7 @@ static uint32_t begin_new(const struct hp_hook *hook, enum hp_kind kind, struct 
 }
 
 static void begin_request(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
-    enum hp_kind kind;
-    hp_kind_named(hook->word, &kind);
+    enum hp_kind kind = hook->kind;
     struct hp_live_request *r = current();
     if (r && r->continues) {
         hp_end_request(r->token);
@@ -121,13 +120,13 @@ static struct hp_live_request *unrouted(void) {
     return r && r->kind == HP_IS_ROUTE && !r->named ? r : NULL;
 }
 
-static void use_route(const struct hp_hook *hook, PyObject *route, bool is_pattern) {
+static void use_route(PyObject *route, bool is_prefix, bool is_pattern) {
     struct hp_str text = hp_text_of(route);
     struct hp_live_request *r = route ? unrouted() : NULL;
     if (!r)
         return;
     hp_lock();
-    if (hook->action == &hp_gives_prefix)
+    if (is_prefix)
         hp_buffer_add(&r->route.prefix, text);
     else
         hp_request_route(r, text, is_pattern);
@@ -137,7 +136,7 @@ static void use_route(const struct hp_hook *hook, PyObject *route, bool is_patte
 static void give_route(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
     (void)p;
     PyObject *route = unrouted() ? hp_value_in(&hook->values[0], call) : NULL;
-    use_route(hook, route, hook->flag);
+    use_route(route, hook->action == &hp_gives_prefix, hook->flag);
     Py_DecRef(route);
 }
 
@@ -146,6 +145,10 @@ static void have_router(const struct hp_hook *hook, struct hp_call *call, struct
     struct hp_live_request *r = unrouted();
     if ((p->active = r))
         r->route.has_router = true;
+}
+
+static void use_answer(void *answer) {
+    use_route(PyTuple_GetItem(answer, 0), false, PyTuple_GetItem(answer, 1) == Py_True);
 }
 
 static void ask_router(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
@@ -159,15 +162,13 @@ static void ask_router(const struct hp_hook *hook, struct hp_call *call, struct 
                                                      hp_buffer_str(&route.path).at)
                              : NULL;
     if (answer && PyTuple_Check(answer))
-        use_route(hook, PyTuple_GetItem(answer, 0), PyTuple_GetItem(answer, 1) == Py_True);
+        hp_try(use_answer, answer);
     Py_DecRef(answer), Py_DecRef(given), Py_DecRef(router);
 }
 
 /* Handing work over has the address itself as its key. */
 static uint64_t key_of_body(const struct hp_hook *hook, const struct hp_call *call) {
-    PyObject *response = hp_value_in(&hook->values[0], call);
-    Py_DecRef(response);
-    return (hp_address)response + 1;
+    return hp_address_in(&hook->values[0], call) + 1;
 }
 
 /* The note has the label in the place of a line. A server's request lasts as long as the body. */
@@ -206,7 +207,7 @@ static void close_body(const struct hp_hook *hook, struct hp_call *call, struct 
 const struct hp_action hp_is_request = {"request", begin_request, .end = end_request};
 const struct hp_action hp_gives_route = {"route", .start = give_route};
 const struct hp_action hp_gives_prefix = {"prefix", .start = give_route};
-const struct hp_action hp_asks_router = {"router", have_router, .end = ask_router};
+const struct hp_action hp_asks_router = {"router", have_router, ask_router, .quick = true};
 const struct hp_action hp_gives_body = {"body", NULL, .end = give_body};
 const struct hp_action hp_resumes_body = {"resume", resume_body, .end = end_request};
 const struct hp_action hp_closes_body = {"close", .start = close_body};

@@ -52,7 +52,7 @@ static PyObject *keyword_in(const struct hp_call *call, PyObject *name) {
     return call->keywords ? PyDict_GetItem(call->keywords, name) : NULL;
 }
 
-static PyObject *root_in(const struct hp_path *path, const struct hp_call *call) {
+static inline PyObject *root_in(const struct hp_path *path, const struct hp_call *call) {
     switch (path->root) {
     case RESULT:
         return call->result;
@@ -78,7 +78,8 @@ static PyObject *root_in(const struct hp_path *path, const struct hp_call *call)
 static bool may_run_python(PyTypeObject *descriptor) {
     return hp_python.look_up_in_type(descriptor, hp_python.get) &&
            (PyType_GetFlags(descriptor) & Py_TPFLAGS_HEAPTYPE ||
-            hp_glob("property|classmethod", hp_str(hp_pointer(hp_word_in(descriptor, HP_TYPE_NAME)))));
+            hp_glob("property|classmethod",
+                    hp_str(hp_pointer(hp_word_in(descriptor, HP_TYPE_NAME)))));
 }
 
 PyObject *hp_stored_attribute(PyObject *object, PyObject *name) {
@@ -121,6 +122,14 @@ PyObject *hp_value_in(const struct hp_value *value, const struct hp_call *call) 
     for (size_t i = 0; !found && i < value->count; i++)
         found = hp_path_in(value, i, call);
     return found;
+}
+
+hp_address hp_address_in(const struct hp_value *value, const struct hp_call *call) {
+    PyObject *found =
+        value->count && !value->paths->step_count ? root_in(value->paths, call) : NULL;
+    if (!found || found == Py_None)
+        Py_DecRef(found = hp_value_in(value, call));
+    return (hp_address)found;
 }
 
 PyObject *hp_arguments_of(const struct hp_call *call) {

@@ -31,6 +31,9 @@ struct hp_value hp_value_from(PyObject *paths);
 PyObject *hp_path_in(const struct hp_value *value, size_t index, const struct hp_call *call);
 PyObject *hp_value_in(const struct hp_value *value, const struct hp_call *call);
 
+/* For telling objects apart; it may be gone already. 0 if there is none. */
+hp_address hp_address_in(const struct hp_value *value, const struct hp_call *call);
+
 /* An attribute that is stored, and not computed by Python code. As above. */
 PyObject *hp_stored_attribute(PyObject *object, PyObject *name);
 

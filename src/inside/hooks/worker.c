@@ -52,7 +52,7 @@ uint32_t hp_context_token(void) {
     hp_python.get_variable(hp_pointer((hp_address)hp_layout.request_variable), NULL, &value);
     if (!value)
         return 0;
-    uint32_t token = (uint32_t)PyLong_AsLong(value);
+    uint32_t token = (uint32_t)PyLong_AsUnsignedLongMask(value);
     Py_DecRef(value);
     return token;
 }

@@ -25,7 +25,7 @@ struct hp_worker {
     hp_address source; /* the queue that gave it the work, or 0 */
 
     /* The frame of a call that is fetching the next work, and what it has decoded for that. */
-    hp_address fetching;
+    hp_address decoding;
     bool holds;
     struct hp_count held;
 

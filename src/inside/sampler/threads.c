@@ -230,7 +230,7 @@ static void sample_awaits(int64_t now_ns, int64_t weight_ns) {
     }
 }
 
-void hp_sample_threads(int64_t now_ns, int64_t weight_ns) {
+bool hp_sample_threads(int64_t now_ns, int64_t weight_ns) {
     bool any_work = false;
     list_threads();
     HP_EACH (t, threads.now)
@@ -246,6 +246,7 @@ void hp_sample_threads(int64_t now_ns, int64_t weight_ns) {
     find_awaiting(now_ns, any_work);
     hp_unlock();
     sample_awaits(now_ns, weight_ns);
+    return any_work;
 }
 
 void hp_threads_close_files(void) {

@@ -21,8 +21,9 @@ struct hp_interpreter {
 
 extern struct hp_interpreter hp_interpreter;
 
-/* Gives each thread, and each request that awaits, a sample of that weight. */
-void hp_sample_threads(int64_t now_ns, int64_t weight_ns);
+/* Gives each thread, and each request that awaits, a sample of that weight. False if the program
+ * has nothing to do. */
+bool hp_sample_threads(int64_t now_ns, int64_t weight_ns);
 
 /* Before the sampling thread ends. */
 void hp_threads_close_files(void);

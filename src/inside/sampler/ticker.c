@@ -19,9 +19,10 @@ enum {
     RELAXED_NS = 10 * MS,
     LONGEST_NS = 250 * MS,
     ENOUGH_SAMPLES = 5000, /* after so many, ticks grow further apart, up to RELAXED_NS */
-    REST_PER_WORK = 100,   /* keeps the thread at 1% of a CPU: tests/bench/bench_cost.py */
-    FEW_SAMPLES = 3000,    /* a script or a block may end soon, so until then it takes 10% */
-    EARLY_REST_PER_WORK = 10,
+    REST_PER_WORK = 150,   /* keeps the thread under 1% of a CPU: tests/bench/bench_cost.py */
+    EARLY_REST_PER_WORK = 9,
+    SCRIPT_SAMPLES = 2500, /* for a standard error of a point, whenever it ends */
+    SERVICE_SAMPLES = 150,
     SAVE_EVERY_NS = 1000 * MS,
     PATIENCE_NS = 2000 * MS,
     STACK_BYTES = 256 * 1024,
@@ -38,7 +39,7 @@ static struct {
     int pauses, descriptor;
     _Atomic int order;
     bool separate; /* the thread has descriptors of its own */
-    _Atomic int64_t began_ns, ticks;
+    _Atomic int64_t began_ns, early_samples;
     int64_t saved_ns;
     int64_t cost_ns, late_ns; /* of a tick, on average */
     uint64_t random;
@@ -55,17 +56,20 @@ static int64_t own_cpu_ns(void) {
     return used.tv_sec * INT64_C(1000000000) + used.tv_nsec;
 }
 
-/* The cost is averaged, so that the gap says nothing about what the program is doing now, and the
+static int64_t within(int64_t value, int64_t least, int64_t most) {
+    return value < least ? least : value > most ? most : value;
+}
+
+/* A young recording may end soon, so its ticks are close together, and the gap grows with its age.
+ * The cost is averaged, so that the gap says nothing about what the program is doing now, and the
  * gap is random, so that it cannot keep step with a loop. On a busy machine a tick finds the caches
  * cold and costs several times as much; but it also comes late, and that is rest too. */
 static int64_t next_gap_ns(int64_t now_ns) {
-    int64_t gap = (now_ns - ticker.began_ns) / ENOUGH_SAMPLES;
-    bool early = ticker.ticks < FEW_SAMPLES;
-    int64_t rest = ticker.cost_ns * (early ? EARLY_REST_PER_WORK : REST_PER_WORK);
+    int64_t age = now_ns - ticker.began_ns;
+    int64_t rest = within(age / ticker.early_samples, ticker.cost_ns * EARLY_REST_PER_WORK,
+                          ticker.cost_ns * REST_PER_WORK);
     rest -= ticker.late_ns < rest / 2 ? ticker.late_ns : rest / 2;
-    gap = gap < SHORTEST_NS ? SHORTEST_NS : gap > RELAXED_NS ? RELAXED_NS : gap;
-    gap = gap < rest ? rest : gap;
-    gap = gap > LONGEST_NS ? LONGEST_NS : gap;
+    int64_t gap = within(rest, within(age / ENOUGH_SAMPLES, SHORTEST_NS, RELAXED_NS), LONGEST_NS);
     ticker.random = hp_mix(ticker.random + HP_ODD_BITS, HP_ODD_BITS);
     return gap * 3 / 4 + (int64_t)(ticker.random % (uint64_t)gap) / 2;
 }
@@ -96,8 +100,7 @@ static void keep_ticking(void *unused) {
         hp_system_sleep(gap_ns);
         int order = ticker.order;
         int64_t now_ns = hp_now_ns(), before_ns = cpu_ns;
-        if (order == SAMPLE)
-            hp_sample_threads(now_ns, now_ns - last_ns);
+        bool ran = order == SAMPLE && hp_sample_threads(now_ns, now_ns - last_ns);
         if (order != SAMPLE || now_ns - ticker.saved_ns > SAVE_EVERY_NS)
             save(order == SAVE || ticker.ends, order != SAMPLE ? "E\n" : "");
         if (order == STOP)
@@ -106,10 +109,10 @@ static void keep_ticking(void *unused) {
             atomic_compare_exchange_strong(&ticker.order, &order, SAMPLE);
         if (now_ns - last_ns > gap_ns)
             ticker.late_ns += (now_ns - last_ns - gap_ns - ticker.late_ns) / AVERAGED_TICKS;
-        ticker.ticks++;
         last_ns = now_ns;
         cpu_ns = own_cpu_ns();
-        ticker.cost_ns += (cpu_ns - before_ns - ticker.cost_ns) / AVERAGED_TICKS;
+        if (ran || cpu_ns - before_ns > ticker.cost_ns) /* idling is no credit for busy times */
+            ticker.cost_ns += (cpu_ns - before_ns - ticker.cost_ns) / AVERAGED_TICKS;
     }
 }
 
@@ -131,17 +134,16 @@ bool hp_ticker_begin(const char *directory) {
     hp_threads_forget(false);
     memset(&ticker, 0, sizeof ticker);
     ticker.pauses = 1;
-    hp_ticker_hurry(true);
+    hp_ticker_start_over(hp_ledger.serving);
     ticker.random = (uint64_t)(ticker.saved_ns = ticker.began_ns);
     if (hp_output_begin(directory))
         ticker.process = getpid();
     return ticker.process != 0;
 }
 
-void hp_ticker_hurry(bool wanted) {
-    if (wanted)
-        ticker.began_ns = hp_now_ns();
-    ticker.ticks = wanted ? 0 : FEW_SAMPLES;
+void hp_ticker_start_over(bool is_service) {
+    ticker.began_ns = hp_now_ns();
+    ticker.early_samples = is_service ? SERVICE_SAMPLES : SCRIPT_SAMPLES;
 }
 
 void hp_ticker_resume(void) {

@@ -8,8 +8,8 @@
 /* Begins this process's recording, which is then paused once. Call it again in a forked child. */
 bool hp_ticker_begin(const char *directory);
 
-/* Whether to take many samples at first, for what may be short. A new recording does. */
-void hp_ticker_hurry(bool wanted);
+/* Takes many samples again, for work that begins now. A service gets fewer, since it will go on. */
+void hp_ticker_start_over(bool is_service);
 
 /* These nest, and need the GIL. While paused, everything is saved and the thread does not exist.
  * `ends` says that the process is about to. */

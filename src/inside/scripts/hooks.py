@@ -159,14 +159,14 @@ class Section:
 
     def of_threads(self) -> Iterator[Hook]:
         fields = self.fields
+        if "decodes" in fields:
+            yield self.hook("decode")
         if "hands-over" in fields:
             yield self.hook("hand-over", "hands-over", "queue")
         for key in ("takes-over", "runs"):
             if key in fields:
                 action = "fetch" if is_of_result(self.value(fields[key])) else "take"
                 yield self.hook(action, key, "queue", flag=key == "runs")
-        if "decodes" in fields:
-            yield self.hook("fetch")
         if "starts-task" in fields:
             yield self.hook("task")
         if "greenlets" in fields:
