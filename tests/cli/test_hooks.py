@@ -4,6 +4,7 @@ An example is a program. Its comments say exactly what a recording of it has:
 
     # needs: flask httpx                     for its environment, which has their newest releases
     # oldest: flask==2.3.3 httpx             instead of those on the oldest Python; may be repeated
+    # up to: 3.14                            the newest Python that its libraries have wheels for
     # server: postgresql                     is running at the port in $PORT
     # run: -m pytest                         what comes before its path
     # newest only                            it is not tried on the oldest Python too
@@ -42,7 +43,7 @@ def versions_for(example):
     if header(example, "newest only") is not None:
         return [NEWEST]
     if header(example, "oldest"):
-        return [NEWEST] if SANITIZED else [OLDEST, NEWEST]
+        return [OLDEST] * (not SANITIZED) + (header(example, "up to") or [NEWEST])
     few = [RUNNING, NEWEST] if SANITIZED else [OLDEST, RUNNING, NEWEST]
     return list(dict.fromkeys(few if header(example, "needs") or SANITIZED else VERSIONS))
 
@@ -113,20 +114,24 @@ def outcome(example, version, port_of, flags=()):
     ("example", "version"),
     [
         (example, version)
-        for example in sorted({hook["example"] for hook in HOOKS.values()})
+        for example in sorted({"aiosqlite_site", *(hook["example"] for hook in HOOKS.values())})
         for version in versions_for(example)
     ],
 )
 def test_an_example_is_recorded_as_its_comments_say(example, version, port_of):
     lacking, besides, missed = outcome(example, version, port_of)
     assert not (lacking or besides or missed), f"{lacking=} {besides=} {missed=}"
+    if "query" in (EXAMPLES / f"{example}.py").read_text().split():
+        (budget,) = run_json("check", "--max", "queries=1000", "out")["budgets"]
+        assert budget["result"] == "holds"
 
 
 @pytest.mark.parametrize("name", HOOKS)
 def test_a_hook_is_needed_for_its_example(name, port_of):
     """A user's hook of the same name replaces it."""
     write(f"[hotpickle.hook.{name}]\ntarget = absent:function\ncounts = nothing\n", "hooks.cfg")
-    lacking, besides, _ = outcome(HOOKS[name]["example"], NEWEST, port_of, ["--rules", "hooks.cfg"])
+    example, flags = HOOKS[name]["example"], ["--rules", "hooks.cfg"]
+    lacking, besides, _ = outcome(example, versions_for(example)[-1], port_of, flags)
     assert lacking or besides
 
 

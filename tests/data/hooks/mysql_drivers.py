@@ -1,5 +1,6 @@
 # needs: pymysql mysqlclient aiomysql mysql-connector-python
 # oldest: pymysql==1.1.0 mysqlclient==2.2.0 aiomysql==0.2.0 mysql-connector-python==8.1.0
+# up to: 3.14
 # server: mysql
 import asyncio
 import os
@@ -31,7 +32,7 @@ for driver in (pymysql, MySQLdb):
     connection.commit()
     connection.close()
 
-for pure in (True, not mysql.connector.HAVE_CEXT):
+for pure in (True, False):
     connection = mysql.connector.connect(use_pure=pure, pool_name=str(pure), pool_size=1, **PLACE)
     connection.start_transaction()
     connection.cmd_query(TABLE)  # => query 2
@@ -74,5 +75,5 @@ async def with_async_connector():
 
 
 asyncio.run(with_aiomysql())
-has_aio = mysql.connector.__version_info__ >= (8, 3)
+has_aio = mysql.connector.__version_info__ >= (9, 4)
 asyncio.run(with_async_connector() if has_aio else with_aiomysql())
