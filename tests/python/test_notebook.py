@@ -121,7 +121,8 @@ def place_of(cell, line):
 
 def test_a_function_from_a_cell_is_the_users_code_and_shows_its_line(shown):
     assert (
-        text_of(shown["origin"]) == "snapshot In[1].py 5 return copy.deepcopy(rows), total 30000 3\n"
+        text_of(shown["origin"])
+        == "snapshot In[1].py 5 return copy.deepcopy(rows), total 30000 3\n"
     )
     assert "copy.deepcopy(rows), total" in text_of(shown["cell"])
     assert "&lt;title&gt;In[2] " in shown["cell"][-1].data["text/html"]
