@@ -23,6 +23,8 @@ struct hp_python {
     const char *(*utf8_of)(PyObject *text, Py_ssize_t *len);
     int (*get_variable)(PyObject *variable, PyObject *otherwise, PyObject **value);
     PyObject *(*set_variable)(PyObject *variable, PyObject *value);
+    void (*enter_tracing)(PyThreadState *thread),
+        (*leave_tracing)(PyThreadState *thread); /* 3.11 */
     PyObject *get, *func, *code;
 };
 

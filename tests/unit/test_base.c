@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "base/json.h"
+#include "base/map.h"
 #include "base/utf8.h"
 #include "words/phrase.h"
 
@@ -81,11 +82,33 @@ static void a_limit_names_the_flag_that_raises_it(void **state) {
     assert_false(hp_limits_raise(&limits, "width=1", &err));
 }
 
+/* The table is small and half full, so that runs of keys are long and wrap around its end. */
+static void removing_a_key_leaves_every_other_to_be_found(void **state) {
+    (void)state;
+    enum { KEYS = 31 };
+    struct hp_map map = {0};
+    hp_map_remove(&map, 1);
+    for (uint64_t first = 0; first < UINT64_C(200) * KEYS; first += KEYS) {
+        for (uint32_t i = 0; i < KEYS; i++)
+            *hp_map_at(&map, first + i) = i;
+        for (uint32_t gone = 0; gone < KEYS; gone++) {
+            hp_map_remove(&map, first + gone);
+            hp_map_remove(&map, first + gone);
+            assert_int_equal(map.len, KEYS - 1 - gone);
+            for (uint32_t i = 0; i < KEYS; i++)
+                assert_int_equal(hp_map_get(&map, first + i), i > gone ? i : HP_NONE);
+        }
+    }
+    assert_int_equal(map.cap, 64);
+    hp_map_free(&map);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(globs_match_whole_text_and_any_alternative),
         cmocka_unit_test(only_finite_decimals_are_numbers),
         cmocka_unit_test(interned_strings_keep_their_ids_as_the_table_grows),
+        cmocka_unit_test(removing_a_key_leaves_every_other_to_be_found),
         cmocka_unit_test(json_is_valid_whatever_the_bytes),
         cmocka_unit_test(control_codes_become_visible_escapes),
         cmocka_unit_test(long_names_lose_their_middle_not_half_a_character),

@@ -5,6 +5,7 @@
 
 struct open_call {
     const struct hp_watch *watch;
+    size_t count; /* of the hooks that it had then */
     struct hp_progress progress[HP_HOOKS_PER_FUNCTION];
 };
 
@@ -53,7 +54,7 @@ static void make_room(void *unused) {
 /* A generator can be closed unheard, and its frame be another call's later. */
 static bool start(const struct hp_watch *watch, hp_address frame) {
     struct open_call call;
-    call.watch = watch;
+    call.watch = watch, call.count = watch->count;
     if (!hp_call_starts(watch, &(struct hp_call){.frame = frame}, call.progress))
         return false;
     if (!watch->keeps_progress)
@@ -72,8 +73,8 @@ static bool end(const struct hp_watch *watch, hp_address frame, PyObject *result
     call.watch = NULL;
     if (watch->keeps_progress)
         close_call(frame, &call);
-    if (call.watch != watch) /* it began before it was watched */
-        memset(call.progress, 0, watch->count * sizeof *call.progress);
+    for (size_t i = call.watch == watch ? call.count : 0; i < watch->count; i++)
+        call.progress[i] = (struct hp_progress){0}; /* it began before it had this hook */
     return hp_call_ends(watch, &(struct hp_call){.frame = frame, .result = result}, call.progress);
 }
 
@@ -137,7 +138,8 @@ static void drop_guard(PyObject *self) {
 }
 
 PyObject *hp_new_probe(void) {
-    static PyType_Slot slots[] = {{Py_nb_positive, take_guard},
+    static PyType_Slot slots[] = {{Py_tp_iter, take_guard},
+                                  {Py_tp_iternext, PyObject_SelfIter}, /* never called */
                                   {Py_mp_subscript, pass_result},
                                   {Py_tp_dealloc, drop_guard},
                                   {0}};

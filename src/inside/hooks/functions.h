@@ -2,8 +2,9 @@
  * its tracebacks and the depth of recursion stay as they were.
  *
  * From 3.12, sys.monitoring calls the three callbacks. Before, scripts/exchange.py gives the
- * function code that begins with `guard = +probe`, keeps the guard at the bottom of its stack, and
- * returns `guard[value]`. An exception drops the guard. */
+ * function code that begins with `guard = iter(probe)`, keeps the guard at the bottom of its stack,
+ * and returns `guard[value]`. An exception drops the guard. As the code seems to be inside a loop,
+ * a debugger's jump cannot skip the guard. */
 #ifndef HP_INSIDE_HOOKS_FUNCTIONS_H
 #define HP_INSIDE_HOOKS_FUNCTIONS_H
 

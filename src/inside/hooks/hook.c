@@ -108,6 +108,7 @@ static bool forgive_error(const struct hp_hook *hook) {
     bool has_frames = traceback && traceback != Py_None;
     if (has_frames || !PyErr_GivenExceptionMatches(type, PyExc_Exception) ||
         PyType_GetFlags((PyTypeObject *)type) & Py_TPFLAGS_HEAPTYPE) {
+        hp_hook_failed(hook, "was interrupted");
         PyException_SetTraceback(error, has_frames ? traceback : Py_None);
         PyErr_Restore(type, error, has_frames ? hp_new_reference(traceback) : NULL);
     } else {

@@ -4,6 +4,10 @@
 
 #include "inside/hooks/hook.h"
 
+/* Calls a function of a script, unseen by the program's debugger or profiler. Takes the tuple,
+ * which is NULL after an error. */
+PyObject *hp_call_script(PyObject *function, PyObject *arguments);
+
 /* Calls the first value with the second, unless that is missing. */
 extern const struct hp_action hp_tells;
 

@@ -70,7 +70,7 @@ const char *hp_output_path(void) {
 
 void hp_output_last_words(int descriptor, const char *reason) {
     char text[256];
-    int len = snprintf(text, sizeof text, "P\t%d\nM\t*\t%s\n", (int)getpid(), reason);
+    int len = snprintf(text, sizeof text, "P\t%d\nM\t*\t%s\nE\n", (int)getpid(), reason);
     file.failed = file.failed || write(descriptor, text, (size_t)len) != len;
 }
 

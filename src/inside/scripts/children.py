@@ -8,19 +8,34 @@ from __future__ import annotations
 
 import posix
 from _io import open
-from os import environb, fsencode
+from os import environb
+from sys import getfilesystemencoding
 
 from hotpickle_shim import FOLDER
-from hotpickle_watch import around, given, imported_unseen, own_hook, watch_builtin
+from hotpickle_watch import (
+    around,
+    given,
+    imported_unseen,
+    own_hook,
+    pass_on_if_foreign,
+    watch_builtin,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
 
-NAME, OURS = b"PYTHONPATH", fsencode(FOLDER)
+ENCODING = getfilesystemencoding(), "surrogateescape"
+NAME, OURS = b"PYTHONPATH", FOLDER.encode(*ENCODING)
 VARIABLES: dict[bytes, bytes] = vars(environb)["_data"]
 TAKING_VARIABLES = ("execve", "posix_spawn", "posix_spawnp")
-putenv = posix.putenv
+fspath, putenv, stat = posix.fspath, posix.putenv, posix.stat
+
+
+def fsencode(path: Any) -> Any:
+    """An error from the one in os would be taken for the program's."""
+    path = fspath(path)
+    return path.encode(*ENCODING) if isinstance(path, str) else path
 
 
 def with_folder(path: bytes | None) -> bytes:
@@ -41,11 +56,12 @@ def hide_in(variables: dict[bytes, bytes]) -> None:
 def is_python(program: bytes) -> bool:
     """Or a script that names one."""
     try:
-        if not posix.stat(program).st_size:  # opening a pipe would wait
+        if not stat(program).st_size:  # opening a pipe would wait
             return False
         with open(program, "rb") as file:
             start = file.readline(256)
-    except (OSError, ValueError):
+    except (OSError, ValueError) as error:
+        pass_on_if_foreign(error)
         return False
     name = start if start.startswith(b"#!") else program.rpartition(b"/")[2]
     return b"python" in name
@@ -108,4 +124,7 @@ def hide_path() -> None:
         around(function, setting_path, lambda path, _: putenv(NAME, path))
     if reread := getattr(posix, "_create_environ", None):
         around(reread, None, lambda _, variables: hide_in(variables or {}))
+    if clear := getattr(posix, "_clearenv", None):
+        around(clear, None, lambda *_: putenv(NAME, OURS))
     hide_in(VARIABLES)
+    putenv(NAME, with_folder(VARIABLES.get(NAME)))  # a sitecustomize may have changed it

@@ -119,8 +119,8 @@ def locations(code: Any, instructions: list[Instruction]) -> bytes:
 
 
 def line_pairs(code: Any, instructions: list[Instruction]) -> bytes:
-    """Pairs of a length and a change of line, which 3.9 applies after those bytes. It also takes
-    each change for the start of a line."""
+    """Pairs of a length and a change of line. One of the two is always nothing, since 3.9 applies
+    the change after those bytes and 3.10 before. A debugger may jump to where any pair begins."""
     lines: dict[int, int | None] = {}
     at, line = 0, code.co_firstlineno
     for length, change in zip(*[iter(code.co_lnotab if MINOR == 9 else b"")] * 2):
@@ -128,17 +128,17 @@ def line_pairs(code: Any, instructions: list[Instruction]) -> bytes:
         lines[at // 2] = line
     for start, _, found in code.co_lines() if MINOR == 10 else ():
         lines[start // 2] = found
-    table, line, last, length = bytearray(), code.co_firstlineno, code.co_firstlineno, 0
+    sizes, start = {0: 0}, 0
     for each in instructions:
-        line = lines.get(each.origin, line)
-        change, last = (0, last) if line is None else (line - last, line)
-        if MINOR == 9:
-            table += bytes((length, 0))
-        length = 2 * (each.end - each.start)
-        while abs(change) > 127:
-            step = 127 if change > 0 else -127
-            table, change = table + bytes((0, step & 255)), change - step
-        table += bytes((length if MINOR == 10 else 0, 128 if line is None else change & 255))
+        start = each.origin if each.origin in lines else start
+        sizes[start] = sizes.get(start, 0) + 2 * (each.end - each.start)
+    table, last = bytearray(), code.co_firstlineno
+    for first, size in sizes.items():
+        line = lines.get(first, last)
+        while line is not None and (change := max(-127, min(line - last, 127))):
+            table, last = table + bytes((0, change & 255)), last + change
+        for rest in range(0 if MINOR == 9 and first == start else size, 0, -254):
+            table += bytes((min(rest, 254), 128 if line is None else 0))
     return bytes(table)
 
 
@@ -153,7 +153,7 @@ def with_probes(code: Any) -> CodeType:
             instructions.append(
                 Instruction(NUMBERS["LOAD_CONST"], len(code.co_consts), each.origin)
             )
-            instructions.append(Instruction(NUMBERS["UNARY_POSITIVE"], 0, each.origin))
+            instructions.append(Instruction(NUMBERS["GET_ITER"], 0, each.origin))
         returns = names[index] == "RETURN_VALUE"
         added = [Instruction(NUMBERS["BINARY_SUBSCR"], 0, each.origin)] if returns else []
         entries[each.origin] = (*added, each)[0]

@@ -23,6 +23,7 @@ from hotpickle_watch import (
     Functions,
     given,
     own_hook,
+    pass_on_if_foreign,
     watch_builtin,
 )
 
@@ -210,6 +211,7 @@ def is_gone(package: Any, name: str) -> bool:
             listdir(folder)
             files = listdir("/".join((folder, *parents)))
         except OSError as error:
+            pass_on_if_foreign(error)
             return bool(error.filename != folder)
         return not any(file.partition(".")[0] == last for file in files)
     return False

@@ -15,7 +15,7 @@ import hotpickle_native as native  # type: ignore[import-not-found]
 from hotpickle_hooks import Libraries
 from hotpickle_shim import FOLDER
 from hotpickle_start import setting
-from hotpickle_watch import around, imported_unseen, own_hook, watch_builtin
+from hotpickle_watch import around, imported_unseen, own_hook, pass_on_if_foreign, watch_builtin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +45,8 @@ def keep(operation: str, place: int, size: int, payload: Any) -> str | None:
     try:
         with open(f"{FOLDER}/{name}", "wb", opener=private) as file:
             file.write(payload)
-    except OSError:
+    except OSError as error:
+        pass_on_if_foreign(error)
         return None
     return name
 

@@ -70,7 +70,7 @@ def leave_note(reason: Exception) -> None:
     """`hotpickle record` reads it. The program's own output is not the place."""
     try:
         with open(os.path.join(FOLDER, "not-sampled"), "w") as file:
-            file.write(f"{sys.executable}: {reason or 'there is too little memory'}")
+            file.write(f"{sys.executable}: {str(reason) or 'there is too little memory'}")
     except OSError:
         pass
 

@@ -16,7 +16,7 @@ from time import perf_counter
 
 from hotpickle_endings import StandIn
 from hotpickle_stats import Stats, key_of
-from hotpickle_tracer import MONITORING, Profiler, Tracer, new_tracer, on_new_thread
+from hotpickle_tracer import MONITORING, Profiler, Routed, Tracer, new_tracer, on_new_thread
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -175,7 +175,9 @@ def make_way_for_cprofile(around: Callable[..., None]) -> None:
         if ours := ours_unless_given(*arguments):
             ours.disable()
 
-    if not MONITORING:
+    if MONITORING:
+        around(MONITORING.use_tool_id, Routed.make_way)
+    else:
         around(Profiler.enable, pause)
         around(Profiler.disable, ours_unless_given, lambda ours, _: ours.enable())
 

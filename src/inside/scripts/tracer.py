@@ -15,10 +15,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable, ClassVar
 
-__all__ = ["MONITORING", "Profiler", "Tracer", "new_tracer", "on_new_thread"]
+__all__ = ["MONITORING", "Profiler", "Routed", "Tracer", "new_tracer", "on_new_thread"]
 
 MONITORING: Any = getattr(sys, "monitoring", None)
-FREE_TOOL_IDS = (3, 4, 5)  # cProfile's own stays free, for a program that uses it
+FREE_TOOL_IDS = (3, 4, 5, 1, 0)  # cProfile's own stays free, for a program that uses it
 
 CALLBACKS = {
     "PY_START": "_pystart_callback",
@@ -120,6 +120,14 @@ class Routed(Tracer):
         for name, event in events.items():
             MONITORING.register_callback(cls.tool, event, cls.routes[name])
         MONITORING.set_events(cls.tool, sum(events.values()))
+
+    @classmethod
+    def make_way(cls, tool: object, *_name: object) -> None:
+        """For a program that asks for our id, as long as there is another."""
+        if cls.users and tool == cls.tool:
+            cls._take_tool()
+            MONITORING.set_events(tool, 0)
+            MONITORING.free_tool_id(tool)
 
     def start(self) -> None:
         methods = [(event, getattr(self.profiler, name)) for event, name in CALLBACKS.items()]

@@ -52,6 +52,15 @@ def around(
     watch_builtin(function, own_hook("around", given(before), given(after), flag=is_method))
 
 
+def pass_on_if_foreign(error: Exception) -> None:
+    """A signal's handler may raise what a script expects of its own calls, such as an OSError."""
+    entry = error.__traceback__
+    while entry and entry.tb_frame.f_code.co_filename == given.__code__.co_filename:
+        entry = entry.tb_next
+    if entry:
+        raise error
+
+
 def imported_unseen(name: str) -> Any:
     """The program may not expect it in sys.modules. Hooks on built-in functions outlast that."""
     before = set(sys.modules)
@@ -66,16 +75,17 @@ class Monitor:
 
     def __init__(self) -> None:
         self.wanted: dict[int, tuple[CodeType, int]] = {}
-        self.tool = -1
         self.move()
         around(MONITORING.use_tool_id, self.make_way)
 
-    def move(self) -> None:
-        free = (tool for tool in TOOL_IDS if tool != self.tool and not MONITORING.get_tool(tool))
-        tool, self.tool = next(free), -1
-        MONITORING.use_tool_id(tool, "hotpickle")
-        self.tool = tool
-        self.listen(on=True)
+    def move(self, asked_for: object = None) -> None:
+        self.tool: int | None = None
+        for tool in TOOL_IDS:
+            if tool != asked_for and not MONITORING.get_tool(tool):
+                MONITORING.use_tool_id(tool, "hotpickle")
+                self.tool = tool
+                return self.listen(on=True)
+        native.miss("*", "the program has taken every id of sys.monitoring")
 
     def listen(self, on: bool) -> None:
         events = MONITORING.events
@@ -92,12 +102,13 @@ class Monitor:
         if tool == self.tool:
             self.listen(on=False)
             MONITORING.free_tool_id(tool)
-            self.move()
+            self.move(tool)
 
     def watch(self, code: CodeType, starts: int, ends: int) -> None:
         wanted = MONITORING.events.PY_START * starts | MONITORING.events.PY_RETURN * ends
         self.wanted[id(code)] = code, wanted
-        MONITORING.set_local_events(self.tool, code, wanted)
+        if self.tool is not None:
+            MONITORING.set_local_events(self.tool, code, wanted)
 
 
 class Functions:
