@@ -2,6 +2,7 @@
 
 #include "inside/heap.h"
 #include "inside/hooks/requests.h"
+#include "inside/hooks/worker.h"
 #include "inside/recovery.h"
 #include "inside/sampler/system.h"
 #include "inside/sampler/threads.h"
@@ -14,7 +15,6 @@ static struct {
     char directory[PATH_MAX]; /* empty unless children are recorded */
     bool is_new_child;
     unsigned pausing;
-    hp_address spawning; /* a thread */
 } process;
 
 struct beginning {
@@ -74,7 +74,7 @@ static void after_fork_in_child(void) {
     hp_system_begin();
     hp_ledger_forget();
     hp_hooks_on = process.is_new_child =
-        process.directory[0] && process.spawning != (hp_address)pthread_self();
+        process.directory[0] && !(hp_worker() && hp_worker()->spawns);
     if (process.is_new_child && !process.pausing && Py_IsInitialized())
         Py_AddPendingCall(follow_later, NULL);
     process.pausing = 0;
@@ -106,14 +106,13 @@ static void resume_sampling(const struct hp_hook *hook, struct hp_call *call,
 
 static void begin_spawn(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
     (void)hook, (void)call;
-    process.spawning = (hp_address)pthread_self();
-    p->active = true;
+    if ((p->active = hp_worker_made()))
+        hp_worker()->spawns = true;
 }
 
 static void end_spawn(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
     (void)hook, (void)call, (void)p;
-    if (process.spawning == (hp_address)pthread_self())
-        process.spawning = 0;
+    hp_worker()->spawns = false;
 }
 
 const struct hp_action hp_pauses = {"pause", pause_sampling, resume_sampling, true, true};

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from command import SANITIZED, run_json, warning_ids
+from command import ROOT, SANITIZED, run_json, warning_ids
 from interpreters import NEWEST, OLDEST, environment, from_pyenv, python_of
 from recordings import in_scratch, record, write
 
@@ -79,7 +79,7 @@ SHAPES = """
     def long(n):
         for _ in range(2):
 """ + "".join(f"            if n == {n}: return {n}.5\n" for n in range(300))
-SHAPED = "plain loops cleans_up generates awaits streams encloses.inner encloses recurses long"
+SHAPED = "plain loops cleans_up generates awaits streams encloses encloses.inner recurses long"
 USES_SHAPES = """
     import copy, json, os, pickle, queue, shapes, signal, sqlite3, subprocess, sys, traceback, types
     @types.coroutine
@@ -131,7 +131,8 @@ def test_results_errors_tracebacks_and_traced_lines_are_the_same(version):
     """
     printed = unchanged(USES_SHAPES + source, python_of(version))
     assert "shapes.py generates 24 line" in printed and "ValueError: 0" in printed
-    assert calls("start") == 3 * 14
+    never_started = version in ("3.12", NEWEST)  # sys.monitoring tells of that generator's end too
+    assert (calls("start"), calls("end")) == (3 * 14, 3 * (14 + never_started))
 
 
 @pytest.mark.parametrize("version", [OLDEST, "3.10", "3.11"])
@@ -178,6 +179,19 @@ def test_functions_look_the_same(version):
         pickle.dumps(Warns())
     """
     assert re.search(r"job.py:\d+: UserWarning: copied", unchanged(source, python_of(version)))
+
+
+@both_ends
+def test_a_built_in_function_keeps_its_hash_when_a_block_begins_to_watch_it(version):
+    write("""
+        import hotpickle, os, pickle, queue
+        put, get = (waiting := queue.SimpleQueue()).put, waiting.get
+        known = {pickle.dumps, os.fork, put, get, len}
+        with hotpickle.profile(): pickle.dumps(1)
+        assert all(f in known for f in (pickle.dumps, os.fork, waiting.put, waiting.get, len))
+    """)
+    env = {**os.environ, "PYTHONPATH": str(ROOT / "src")}
+    subprocess.run([python_of(version), "job.py"], env=env, check=True, timeout=60)
 
 
 @each_way
@@ -332,6 +346,17 @@ def test_every_child_sees_the_given_path_and_is_recorded(version, path):
         == 16
         == sum(row["calls"] for row in run_json("out")["sites"] if row["file"].endswith("child.py"))
     )
+
+
+def test_threads_that_start_programs_at_once_leave_no_unfinished_recording():
+    source = """
+        import os, subprocess, threading
+        os.register_at_fork(before=threading.Barrier(2).wait)
+        def start(): subprocess.run(["true"], preexec_fn=int)
+        (other := threading.Thread(target=start)).start(), start(), other.join()
+    """
+    unchanged(source, python_of(OLDEST))
+    assert len([*Path("out").glob("*.samples")]) == 1
 
 
 def test_a_sitecustomize_may_set_the_path_for_children():

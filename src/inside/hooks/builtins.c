@@ -2,7 +2,9 @@
 
 #include "inside/hooks/counts.h"
 
-enum { HAS_VECTORCALL = 1 << 11, MAX_ARGUMENTS = 32 };
+#include <dlfcn.h>
+
+enum { HAS_VECTORCALL = 1 << 11, MAX_ARGUMENTS = 32, TYPE_HASH = 15 * HP_WORD };
 
 /* It takes from two to five words. The calling conventions of Linux and macOS let one pass on five,
  * whether or not they were all given. */
@@ -105,7 +107,33 @@ static struct builtin locate(PyObject *function) {
                             .flags = HP_FAST_CALL | METH_KEYWORDS};
 }
 
+static hashfunc usual_hash;
+
+/* A built-in function's hash comes from its C function, and it may be in a set already. */
+static Py_hash_t hash_as_before(PyObject *function) {
+    struct {
+        PyObject ob_base;
+        PyMethodDef *definition;
+        PyObject *self;
+    } copy;
+    memcpy(&copy, function, sizeof copy);
+    PyMethodDef before = {.ml_meth = copy.definition->ml_meth};
+    for (size_t i = 0; i < HP_COUNT(builtins) && builtins[i].watch; i++)
+        if (builtins[i].pointer == (hp_address)&copy.definition->ml_meth)
+            memcpy(&before.ml_meth, &builtins[i].original, sizeof before.ml_meth);
+    copy.definition = &before;
+    return usual_hash(&copy.ob_base);
+}
+
+static void keep_hashes(char *type) {
+    hashfunc ours = hash_as_before;
+    memcpy(&usual_hash, type + TYPE_HASH, sizeof usual_hash);
+    memcpy(type + TYPE_HASH, &ours, sizeof ours);
+}
+
 struct hp_watch *hp_watch_builtin(PyObject *function) {
+    if (!usual_hash)
+        keep_hashes((char *)&PyCFunction_Type), keep_hashes(dlsym(RTLD_DEFAULT, "PyCMethod_Type"));
     struct builtin found = locate(function);
     main_interpreter = PyInterpreterState_Get();
     size_t i = 0;

@@ -32,6 +32,8 @@ struct hp_worker {
     /* A built-in function that is being counted, and may call another: its caller and operation. */
     hp_address counting_in;
     uint32_t counting;
+
+    bool spawns; /* it is forking a child that is about to exec */
 };
 
 /* greenlet.getcurrent, once the program's work may run in greenlets. */

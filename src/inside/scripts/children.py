@@ -11,15 +11,9 @@ from _io import open
 from os import environb
 from sys import getfilesystemencoding
 
+import hotpickle_native as native  # type: ignore[import-not-found]
 from hotpickle_shim import FOLDER
-from hotpickle_watch import (
-    around,
-    given,
-    imported_unseen,
-    own_hook,
-    pass_on_if_foreign,
-    watch_builtin,
-)
+from hotpickle_watch import around, given, imported_unseen, own_hook, pass_on_if_foreign
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -119,7 +113,7 @@ def hide_path() -> None:
     ]
     for function, change in changes:
         if function:
-            watch_builtin(function, own_hook("change", given(change)))
+            native.watch(function, own_hook("change", given(change)))
     for function in (posix.putenv, posix.unsetenv):
         around(function, setting_path, lambda path, _: putenv(NAME, path))
     if reread := getattr(posix, "_create_environ", None):

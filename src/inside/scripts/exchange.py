@@ -23,6 +23,7 @@ NUMBERS: dict[str, int] = OPCODE.opmap
 CACHES: list[int] = getattr(OPCODE, "_inline_cache_entries", [0] * 256)
 JUMP_UNIT = 2 if MINOR == 9 else 1  # what a jump's argument counts for one instruction
 PROBE = native.new_probe()
+HOOKS: dict[int, list[object]] = {}  # by the id of the code, which a hook keeps alive
 
 
 class Instruction:
@@ -173,12 +174,22 @@ def with_probes(code: Any) -> CodeType:
     return changed
 
 
+def watch(code: CodeType, hook: object) -> None:
+    native.watch(code, hook)
+    HOOKS.setdefault(id(code), []).append(hook)
+
+
 def swapped(code: Any, old: CodeType, new: CodeType) -> Any:
+    """The code around the new one is new too, and keeps its hooks."""
     if code is old or type(code) is not type(old):
         return new if code is old else code
     inner = tuple(swapped(each, old, new) for each in code.co_consts)
-    same = all(one is other for one, other in zip(inner, code.co_consts))
-    return code if same else code.replace(co_consts=inner)
+    if all(one is other for one, other in zip(inner, code.co_consts)):
+        return code
+    changed = code.replace(co_consts=inner)
+    for hook in HOOKS.get(id(code), ()):
+        watch(changed, hook)
+    return changed
 
 
 def give_probes(function: Any, code: CodeType) -> CodeType:

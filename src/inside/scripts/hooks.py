@@ -24,7 +24,6 @@ from hotpickle_watch import (
     given,
     own_hook,
     pass_on_if_foreign,
-    watch_builtin,
 )
 
 TYPE_CHECKING = False
@@ -271,6 +270,6 @@ class Libraries:
             if code:
                 self.functions.watch(function, located(module, path)[1], hook)
             else:
-                watch_builtin(function, hook)
+                native.watch(function, hook)
         target = located(module, path)[1] or function
         self.hooked[name, id(target)] = target

@@ -15,7 +15,7 @@ import hotpickle_native as native  # type: ignore[import-not-found]
 from hotpickle_hooks import Libraries
 from hotpickle_shim import FOLDER
 from hotpickle_start import setting
-from hotpickle_watch import around, imported_unseen, own_hook, pass_on_if_foreign, watch_builtin
+from hotpickle_watch import around, imported_unseen, own_hook, pass_on_if_foreign
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def prepare() -> None:
     native.set_app([os.fsencode(prefix) for prefix in setting("app")])
     for name in ENDINGS + ALONE:
         if hasattr(posix, name):
-            watch_builtin(getattr(posix, name), own_hook("pause", flag=name in ENDINGS))
+            native.watch(getattr(posix, name), own_hook("pause", flag=name in ENDINGS))
     atexit.register(native.pause, True)
     Libraries(setting("hook")).start()
 
@@ -85,7 +85,7 @@ def start(wanted: bool) -> None:
     native.begin_in_children(DIRECTORY)
     if setting("keep-payloads"):
         native.keep_payloads(keep)
-    watch_builtin(imported_unseen("_posixsubprocess").fork_exec, own_hook("spawn"))
+    native.watch(imported_unseen("_posixsubprocess").fork_exec, own_hook("spawn"))
     os.register_at_fork(after_in_child=native.follow_fork)
     save_on_signals()
     gc.callbacks.append(native.on_collection)

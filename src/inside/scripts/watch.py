@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 import hotpickle_native as native  # type: ignore[import-not-found]
@@ -31,25 +30,12 @@ def own_hook(action: str, *values: Value, flag: bool = False, at_end: bool = Fal
     return action, "of the recorder", "", flag, at_end, values, ALWAYS
 
 
-def watch_builtin(function: Any, hook: Hook) -> None:
-    """A built-in function's hash comes from its C function, and os has sets of some."""
-    sets = [each for name, each in vars(os).items() if name.startswith("supports_")]
-    having = [each for each in sets if type(each) is set and function in each]
-    for each in having:
-        each.remove(function)
-    try:
-        native.watch(function, hook)
-    finally:
-        for each in having:
-            each.add(function)
-
-
 def around(
     function: Any, before: Callable[..., Any] | None, after: Callable[..., Any] | None = None
 ) -> None:
     """For a built-in function; see hp_around in hooks/scripts.h."""
     is_method = type(function) is type(str.join)
-    watch_builtin(function, own_hook("around", given(before), given(after), flag=is_method))
+    native.watch(function, own_hook("around", given(before), given(after), flag=is_method))
 
 
 def pass_on_if_foreign(error: Exception) -> None:
@@ -121,7 +107,6 @@ class Functions:
     def watch(self, function: Any, code: CodeType, hook: Hook) -> None:
         """The code is the function's own, or that of one that it defines."""
         if self.exchange:
-            code = self.exchange.give_probes(function, code)
-        heard = native.watch(code, hook)
-        if self.monitor and heard:
+            self.exchange.watch(self.exchange.give_probes(function, code), hook)
+        elif self.monitor and (heard := native.watch(code, hook)):
             self.monitor.watch(code, *heard)
