@@ -1,6 +1,7 @@
 #include "inside/hooks/counts.h"
 
 #include "inside/hooks/places.h"
+#include "inside/hooks/scripts.h"
 #include "inside/ledger/ledger.h"
 #include "inside/ledger/names.h"
 #include "inside/ledger/output.h"
@@ -28,8 +29,8 @@ static void keep_if_largest(void *context) {
     if (bytes >= HP_NONE || (*most != HP_NONE && bytes <= *most))
         return;
     *most = (uint32_t)bytes;
-    PyObject *file = PyObject_CallFunction(keep, "sIIO", operation, e->place, (unsigned)bytes,
-                                           e->count->payload);
+    PyObject *file = hp_call_script(
+        keep, Py_BuildValue("sIIO", operation, e->place, (unsigned)bytes, e->count->payload));
     struct hp_str name = hp_text_of(file);
     if (name.len) {
         hp_lock();
