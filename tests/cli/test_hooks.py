@@ -114,7 +114,7 @@ def outcome(example, version, port_of, flags=()):
     ("example", "version"),
     [
         (example, version)
-        for example in sorted({"aiosqlite_site", *(hook["example"] for hook in HOOKS.values())})
+        for example in sorted(p.stem for p in EXAMPLES.glob("*.py") if "# => " in p.read_text())
         for version in versions_for(example)
     ],
 )

@@ -1,8 +1,8 @@
 #include "inside/hooks/awaits.h"
 
+#include "inside/hooks/places.h"
 #include "inside/hooks/worker.h"
 #include "inside/ledger/ledger.h"
-#include "inside/sampler/code.h"
 #include "inside/sampler/threads.h"
 
 /* The sampler reads the word at any moment, and takes either value. Returns the one before. */
@@ -50,10 +50,14 @@ static void await_in(const struct hp_hook *hook, struct hp_call *call, struct hp
         rest_in(live_token(), frame);
 }
 
+/* Of the latest task, since one function that starts it may call another. */
+static hp_address started;
+
 static void run_loop(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
     hp_address frame = frame_in(hook, call);
     p->active = true;
     p->address = rest_in(p->token = live_token(), frame);
+    started = 0;
     if (frame)
         hp_interpreter.tasks = 0;
     else
@@ -61,14 +65,17 @@ static void run_loop(const struct hp_hook *hook, struct hp_call *call, struct hp
 }
 
 static void start_task(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
-    (void)hook, (void)call, (void)p;
-    hp_interpreter.tasks++;
+    hp_address frame = frame_in(hook, call);
+    (void)p;
+    if (!frame)
+        return;
+    hp_interpreter.tasks += frame != started;
+    hp_note_task(started = frame);
 }
 
 void hp_rest_in_task(uint32_t token) {
     for (hp_address frame = hp_current_frame(); token && frame; frame = hp_caller_of(frame))
-        if (hp_code_of(frame) &&
-            hp_int_in(hp_pointer(hp_code_of(frame)), hp_layout.code_flags) & HP_CODE_COROUTINE)
+        if (hp_is_coroutine(frame))
             rest_in(token, frame);
 }
 

@@ -12,6 +12,7 @@ extern const struct hp_action hp_rests_here;
 /* The value is the place if it is a coroutine. An event loop gives the earlier one back. */
 extern const struct hp_action hp_awaits, hp_runs_loop;
 
+/* The value is the task's coroutine. */
 extern const struct hp_action hp_starts_task;
 
 /* The place of that request is the outermost coroutine that is running now, if there is one. */

@@ -85,9 +85,10 @@ static bool is_above(hp_address wanted, hp_address frame) {
 }
 
 /* `frame` is the caller's. */
-static inline void count_call(const struct hp_hook *hook, hp_address frame, uint64_t bytes,
-                              bool unsized, PyObject *payload) {
-    uint32_t place = hp_place_from(frame, hook->operation);
+static inline void count_call(const struct hp_hook *hook, const struct hp_call *call,
+                              hp_address frame, uint64_t bytes, bool unsized, PyObject *payload) {
+    uint32_t place = call->frame ? hp_place_of_task(call->frame) : 0;
+    place = place ?: hp_place_from(frame, hook->operation);
     if (place == HP_NONE)
         return;
     struct hp_count count = {hook->operation, hp_current_token(), bytes, unsized,
@@ -126,7 +127,7 @@ static void count(const struct hp_hook *hook, struct hp_call *call, struct hp_pr
         return;
     PyObject *payload = hp_value_in(&hook->values[0], call);
     Py_ssize_t size = payload ? size_of(payload) : 0;
-    count_call(hook, caller_in(call), size < 0 ? 0 : (uint64_t)size, size < 0, payload);
+    count_call(hook, call, caller_in(call), size < 0 ? 0 : (uint64_t)size, size < 0, payload);
     Py_DecRef(payload);
 }
 
@@ -136,7 +137,7 @@ static void begin_outermost(const struct hp_hook *hook, struct hp_call *call,
     hp_address frame = caller_in(call);
     if (!worker || (frame && worker->counting_in == frame && worker->counting == hook->operation))
         return;
-    count_call(hook, frame, 0, false, NULL);
+    count_call(hook, call, frame, 0, false, NULL);
     worker->counting_in = frame, worker->counting = hook->operation;
     p->active = true;
 }
@@ -176,7 +177,7 @@ static void end_file(const struct hp_hook *hook, struct hp_call *call, struct hp
     struct meter meter = open ? *open : (struct meter){0};
     if (open)
         *open = meters[--hp_open_meters];
-    count_call(hook, p->address, meter.bytes, !meter.bytes && call->result, meter.file);
+    count_call(hook, call, p->address, meter.bytes, !meter.bytes && call->result, meter.file);
     Py_DecRef(meter.file);
 }
 

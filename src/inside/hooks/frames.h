@@ -4,6 +4,7 @@
 #define HP_INSIDE_HOOKS_FRAMES_H
 
 #include "inside/api.h"
+#include "inside/sampler/code.h"
 #include "inside/sampler/peek.h"
 
 static inline hp_address hp_field(hp_address object, intptr_t offset) {
@@ -28,6 +29,11 @@ static inline hp_address hp_caller_of(hp_address frame) {
 static inline hp_address hp_code_of(hp_address frame) {
     hp_address code = hp_reference_in(frame, hp_layout.frame_code);
     return code == (hp_address)hp_layout.none ? 0 : code;
+}
+
+static inline bool hp_is_coroutine(hp_address frame) {
+    hp_address code = frame ? hp_code_of(frame) : 0;
+    return code && hp_int_in(hp_pointer(code), hp_layout.code_flags) & HP_CODE_COROUTINE;
 }
 
 #endif

@@ -9,12 +9,12 @@
 /* What a code object is. A library's whose calls are counted has its operation added to COUNTED. */
 enum { LIBRARY, HIDDEN, YOURS, STARTS_WORKER, COUNTED };
 
-enum { MAX_KEPT_CODES = 20000, DEFINITION = -2 };
+enum { MAX_KEPT_CODES = 20000, MAX_TASKS = 200000, DEFINITION = -2 };
 
 /* The keys have addresses of code objects, which are kept so that no other can take their place. */
 static struct {
     hp_names app;
-    struct hp_map kinds, places, counted;
+    struct hp_map kinds, places, counted, tasks;
     HP_VEC(PyObject *) kept;
 } known;
 
@@ -111,6 +111,27 @@ static inline uint32_t place_in(hp_address code, hp_address frame) {
     return q.answer;
 }
 
+/* Another task may come to have the frame's address, so there are only so many keys. */
+static void add_task(void *context) {
+    const struct question *q = context;
+    if (known.tasks.len >= MAX_TASKS)
+        hp_map_free(&known.tasks);
+    *hp_map_at(&known.tasks, key_of(q->code, (intptr_t)q->frame)) = q->answer;
+}
+
+void hp_note_task(hp_address frame) {
+    if (kind_of(hp_code_of(frame)) != YOURS)
+        hp_try(add_task, &(struct question){hp_code_of(frame), frame,
+                                            .answer = hp_place_from(hp_current_frame(), HP_NONE)});
+}
+
+uint32_t hp_place_of_task(hp_address frame) {
+    if (!hp_is_coroutine(frame) || hp_is_coroutine(hp_real_frame(hp_caller_of(frame))))
+        return 0;
+    uint32_t place = hp_map_get(&known.tasks, key_of(hp_code_of(frame), (intptr_t)frame));
+    return place == HP_NONE ? 0 : place;
+}
+
 uint32_t hp_place_from(hp_address frame, uint32_t operation) {
     for (; frame; frame = hp_caller_of(frame)) {
         uint32_t kind = kind_of(hp_code_of(frame));
@@ -118,6 +139,9 @@ uint32_t hp_place_from(hp_address frame, uint32_t operation) {
             return place_in(hp_code_of(frame), frame);
         if (kind == STARTS_WORKER || (kind >= COUNTED && kind - COUNTED == operation))
             return kind == STARTS_WORKER ? 0 : HP_NONE;
+        uint32_t place = known.tasks.len ? hp_place_of_task(frame) : 0;
+        if (place)
+            return place;
     }
     return 0;
 }

@@ -11,6 +11,11 @@ void hp_set_app(PyObject *prefixes);
  * function that counts the operation comes first, since that call has been counted. */
 uint32_t hp_place_from(hp_address frame, uint32_t operation);
 
+/* A task that runs only a library's coroutine works for the line that starts it. The second is 0
+ * unless the frame is such a task's outermost. */
+void hp_note_task(hp_address frame);
+uint32_t hp_place_of_task(hp_address frame);
+
 /* This frame, or the nearest above it that the interpreter has not put in for itself. */
 hp_address hp_real_frame(hp_address frame);
 

@@ -44,6 +44,7 @@ PLAIN_ACTIONS = {
     "closes": "close",
     "awaits": "await",
     "runs-loop": "loop",
+    "starts-task": "task",
 }
 
 
@@ -167,8 +168,6 @@ class Section:
             if key in fields:
                 action = "fetch" if is_of_result(self.value(fields[key])) else "take"
                 yield self.hook(action, key, "queue", flag=key == "runs")
-        if "starts-task" in fields:
-            yield self.hook("task")
         if "greenlets" in fields:
             yield self.hook("tell", given(layout.follow_greenlets), given(True))
 

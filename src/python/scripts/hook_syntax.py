@@ -121,7 +121,7 @@ KEYS: dict[str, Callable[[str], Any]] = {
     "decodes": flag,
     "runs-loop": paths,
     "awaits": paths,
-    "starts-task": flag,
+    "starts-task": paths,
     "greenlets": flag,
 }
 

@@ -1,4 +1,5 @@
 import asyncio
+import copy
 import time
 
 
@@ -12,6 +13,10 @@ async def stall():
 async def main():
     await asyncio.sleep(0.2)  # => await
     await asyncio.gather(stall(), asyncio.sleep(0))
+    for _ in range(3):  # these tasks have no frame of this file
+        await asyncio.gather(asyncio.to_thread(copy.deepcopy, 1))  # => deepcopy 3
+        await asyncio.create_task(asyncio.to_thread(copy.deepcopy, 1))  # => deepcopy 3
+        await asyncio.to_thread(copy.deepcopy, 1)  # => deepcopy 3
 
 
 asyncio.run(main())

@@ -98,8 +98,10 @@ async def with_asyncpg():
     await connection.close()
     async with asyncpg.create_pool(URL, min_size=1) as pool:
         await pool.fetch(MANY)  # => query 1
+        await asyncio.gather(pool.fetch(MANY), pool.fetch(MANY))  # => query 2
         async with pool.acquire() as connection:
             await connection.fetch(MANY)  # => query 1
+            await asyncio.create_task(connection.fetch(MANY))  # => query 1
 
 
 def with_pg8000():
