@@ -25,6 +25,7 @@ struct beginning {
 static void begin(void *context) {
     struct beginning *b = context;
     hp_interpreter.collecting = 0;
+    hp_ledger_share(b->directory);
     b->began = hp_ticker_begin(b->directory);
 }
 

@@ -40,8 +40,9 @@
  * the operation was being counted. `unsized` is how many of the calls had a payload of unknown
  * size, which makes `bytes` a lower bound.
  *
- * The calls of a U record are also in C records with label 0. They were made outside any request
- * while one was in progress in that process, or on behalf of one that had ended. In an M record,
+ * The calls of a U record are also in C records with label 0 or 1. They were made outside any
+ * request while one was in progress in that process, on behalf of one that had ended, or by a
+ * process without requests after another's first. In an M record,
  * the operation `*` stands for any, and for requests themselves; the reason is a clause in plain
  * words, such as "the recorder ran out of memory, and stopped". A process whose last O has no E
  * after it was killed or is still running. One that has neither is whole.
@@ -56,6 +57,9 @@
 
 /* Inside a recording's directory, for whatever is no profile. */
 #define HP_HIDDEN_FOLDER ".hotpickle"
+
+/* In that folder: one byte that the processes share, which the first request sets. */
+#define HP_ANY_REQUEST_FILE "any-request"
 
 enum { HP_SAMPLES_VERSION = 1 };
 

@@ -2,6 +2,7 @@
 
 #include "base/asset.h"
 #include "base/buffer.h"
+#include "model/samples_file.h"
 #include "record/host.h"
 
 #include <dirent.h>
@@ -77,6 +78,7 @@ bool hp_recorder_write(const char *folder, const struct hp_recorder_settings *se
     empty_compiled_folder(folder);
     return write_in(folder, "hotpickle_native.so", hp_asset("inside/hotpickle_native.so"), err) &&
            hp_write_scripts(folder, "inside/scripts/", hp_asset("inside/scripts/"), err) &&
+           write_in(folder, HP_ANY_REQUEST_FILE, (struct hp_str){"", 1}, err) &&
            write_settings(folder, settings, err);
 }
 

@@ -116,8 +116,25 @@ static void write_csv(const struct hp_view *view, const hp_outcomes *outcomes) {
     hp_table_end(&table);
 }
 
+/* They may be those of a framework that has no hook. */
+static void write_unlimited(const struct hp_view *view, const struct hp_outcome *outcome) {
+    const struct hp_counts *counts = &outcome->profile->counts;
+    double outside = 0;
+    HP_EACH (row, counts->calls)
+        if (!hp_counts_text(counts, row->key.path).len &&
+            hp_tally_has(outcome->tally, hp_counts_text(counts, row->key.operation)))
+            outside += outcome->tally.in_bytes ? row->sum.bytes : row->sum.calls;
+    if (outcome->budget->growth || outside <= outcome->budget->limit)
+        return;
+    hp_blank_line(view);
+    hp_paragraph(view, HP_PLAIN, "%s does not limit the %s outside requests.",
+                 outcome->budget->text, hp_tally_in_words(outcome->tally, outside).at);
+}
+
 static void write_culprits(const struct hp_view *view, const struct hp_outcome *outcome) {
     const struct hp_profile *p = outcome->profile;
+    if (outcome->result == HP_HOLDS && outcome->request)
+        write_unlimited(view, outcome);
     if (outcome->result == HP_EXCEEDED && outcome->site &&
         !(outcome->request && hp_only_wraps(outcome->request))) {
         const struct hp_request *r = outcome->request;

@@ -308,6 +308,32 @@ def test_a_feeder_threads_pickles_go_to_the_line_that_sent_them(method):
     assert site(result, "unpickle", "def echo")["calls"] == 10
 
 
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_request_may_lack_the_calls_of_a_process_that_has_none(method):
+    source = f"""
+        import copy, multiprocessing, sys, hotpickle
+        def work(labelled):
+            for _ in range(42): copy.deepcopy(1)
+            if labelled:
+                with hotpickle.request("own"): pass
+        def child():
+            process = multiprocessing.get_context({method!r}).Process(target=work, args=[labelled])
+            process.start(), process.join()
+        if __name__ == "__main__":
+            labelled = "labelled" in sys.argv
+            if "early" in sys.argv: child()
+            with hotpickle.request("export"):
+                if "during" in sys.argv: child()
+            if labelled: child()
+    """
+    for word, result in ("during", "undecided"), ("early", "holds"), ("labelled", "holds"):
+        sample(write(source), word, env=PACKAGE)
+        (budget,) = run_json("check", "--max", "copies:export=5", "out")["budgets"]
+        assert (budget["result"], budget["high"]) == (result, 42 * (word == "during"))
+        said = run("check", "--max", "copies=5", "out").stdout
+        assert ("does not limit the 42 copies outside requests" in said) == (result == "holds")
+
+
 def test_the_largest_payload_is_kept_when_asked_for_and_dissected():
     write("""
         import pickle

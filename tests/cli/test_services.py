@@ -93,8 +93,10 @@ def test_flask_with_requests_at_once(worker):
 
 
 def test_an_application_without_a_framework_goes_by_its_paths_less_their_ids():
-    result = serve("gunicorn --bind fd://{} small:bare", ["/v1/a/17?x=1", "/v1/a/9f3e", "/b"])
-    assert counts_of(result) == {"GET /v1/a/<id>": 2, "GET /b": 1}
+    paths = ["/v1/a/17?x=1", "/v1/a/9f3e", "/v1/a/550e8400-abcd-41d4-a716-446655440000"]
+    paths += ["/post-7", "/post-8", "/2024-01-sales-"]
+    result = serve("gunicorn --bind fd://{} small:bare", paths)
+    assert counts_of(result) == {"GET /v1/a/<id>": 3, "GET /post-<id>": 2, "GET /<id>-sales-": 1}
 
 
 @pytest.mark.parametrize("parts", ["--loop asyncio --http h11", "--loop uvloop --http httptools"])

@@ -7,7 +7,7 @@ enum { MANY_STRAYS = 10 };
 static const double LARGE_PART = 0.25;
 
 static const char stray_reason[] =
-    "calls were made outside any request while one was in progress, or for one that had ended";
+    "calls that may be a request's were made outside any, as in another process or after its end";
 
 static bool is_about(const struct hp_doubt *doubt, struct hp_tally tally) {
     return strcmp(doubt->operation, HP_ANY_OPERATION) == 0 ||

@@ -196,7 +196,9 @@ bool hp_keep_requests(struct hp_loaded *loaded, const hp_names *patterns, bool m
         return true;
     if (!labelled)
         return hp_fail_usage(
-            err, "--request %s: this input has no requests; `hotpickle record` records them",
+            err,
+            "--request %s: this input has no requests; `hotpickle record` records those of the "
+            "frameworks that it has hooks for, and of hotpickle.request()",
             patterns->at[0]);
     if (!matched && !may_lack)
         return hp_fail_usage(err, "--request %s matches no request; * stands for any text",

@@ -44,7 +44,9 @@ static void keep_if_largest(void *context) {
 /* A call outside requests is stray if one of them may have caused it. */
 static inline struct hp_tallies *tallies_for(uint32_t token) {
     struct hp_live_request *r = hp_request_of(token);
-    return r ? &r->tallies : token || hp_ledger.live_count ? &hp_ledger.stray : &hp_ledger.outside;
+    if (r || token || hp_ledger.live_count)
+        return r ? &r->tallies : &hp_ledger.stray;
+    return !hp_ledger.has_had_request && *hp_any_request ? &hp_ledger.beside : &hp_ledger.outside;
 }
 
 static void add_tally(void *context) {

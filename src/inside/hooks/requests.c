@@ -1,6 +1,7 @@
 #include "inside/hooks/requests.h"
 
 #include "inside/hooks/handover.h"
+#include "inside/hooks/scripts.h"
 #include "inside/recovery.h"
 #include "inside/sampler/ticker.h"
 
@@ -158,9 +159,9 @@ static void ask_router(const struct hp_hook *hook, struct hp_call *call, struct 
     PyObject *router = hp_value_in(&hook->values[0], call);
     PyObject *given = hp_value_in(&hook->values[1], call);
     const struct hp_route route = unrouted()->route;
-    PyObject *answer = given ? PyObject_CallFunction(router, "Oss", given, route.method,
-                                                     hp_buffer_str(&route.path).at)
-                             : NULL;
+    const char *path = hp_buffer_str(&route.path).at;
+    PyObject *answer =
+        given ? hp_call_script(router, Py_BuildValue("Oss", given, route.method, path)) : NULL;
     if (answer && PyTuple_Check(answer))
         hp_try(use_answer, answer);
     Py_DecRef(answer), Py_DecRef(given), Py_DecRef(router);

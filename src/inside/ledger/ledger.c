@@ -7,7 +7,10 @@
 #include "model/requests.h"
 #include "model/samples_file.h"
 
+#include <fcntl.h>
 #include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     TOKEN_END = 1 << 30,      /* so that a token is a single digit of a Python int */
@@ -19,7 +22,21 @@ static const char *const kinds[] = {"route",           "task",  "test",
 
 struct hp_ledger hp_ledger;
 
+static _Atomic bool unshared;
+_Atomic bool *hp_any_request = &unshared;
+
 static hp_buffer route_name;
+
+void hp_ledger_share(const char *directory) {
+    char *path = hp_format("%s/" HP_HIDDEN_FOLDER "/" HP_ANY_REQUEST_FILE, directory);
+    int file = hp_any_request == &unshared ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    free(path);
+    if (file < 0)
+        return;
+    void *shared = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    hp_any_request = shared == MAP_FAILED ? &unshared : shared;
+    close(file);
+}
 
 int64_t hp_now_ns(void) {
     struct timespec now;
@@ -104,8 +121,13 @@ static struct hp_live_request *free_request(void) {
 struct hp_live_request *hp_request_begin(enum hp_kind kind, uint32_t outer) {
     if (hp_request_of(outer))
         hp_request_label(hp_request_of(outer));
+    if (kind != HP_IS_START_UP && kind != HP_IS_BLOCK && !hp_ledger.has_had_request) {
+        hp_tallies_take(&hp_ledger.beside, label_outside(), &hp_ledger.sums, NULL);
+        hp_sums_clear(&hp_ledger.for_others);
+        hp_ledger.has_had_request = *hp_any_request = true;
+    }
     if (!hp_ledger.serving && kind < HP_IS_START_UP) {
-        hp_tallies_take(&hp_ledger.outside, label_outside(), false, &hp_ledger.sums);
+        hp_tallies_take(&hp_ledger.outside, label_outside(), &hp_ledger.sums, NULL);
         hp_ledger.serving = true;
     }
     struct hp_live_request *r = free_request();
@@ -135,7 +157,7 @@ static void release(struct hp_live_request *r) {
 
 void hp_request_end(struct hp_live_request *r) {
     int64_t lasted_ns = hp_now_ns() - r->began_ns;
-    hp_tallies_take(&r->tallies, hp_request_label(r), false, &hp_ledger.sums);
+    hp_tallies_take(&r->tallies, hp_request_label(r), &hp_ledger.sums, NULL);
     if (r->kind < HP_IS_BLOCK && r->kind != HP_IS_START_UP)
         hp_ledger_charge(r, (struct hp_sum){.topic = HP_REQUESTS,
                                             .count = !r->continues,
@@ -164,12 +186,18 @@ void hp_ledger_write(bool all, bool last) {
             hp_request_label(r);
         unfinished = unfinished || (r->live && r->kind < HP_IS_START_UP && !r->continues);
         if (r->live && (all || r->named))
-            hp_tallies_take(&r->tallies, r->label, false, &l->sums);
+            hp_tallies_take(&r->tallies, r->label, &l->sums, NULL);
     }
     if (last && unfinished)
         hp_ledger_miss("*", hp_str("a process ended during a request"));
-    hp_tallies_take(&l->outside, label_outside(), false, &l->sums);
-    hp_tallies_take(&l->stray, 0, true, &l->sums);
+    hp_tallies_take(&l->outside, label_outside(), &l->sums, NULL);
+    hp_tallies_take(&l->stray, 0, &l->sums, &l->sums);
+    hp_tallies_take(&l->beside, label_outside(), &l->sums, &l->for_others);
+    if (last) {
+        HP_EACH (sum, l->for_others.list)
+            hp_sums_add(&l->sums, *sum);
+        hp_sums_clear(&l->for_others);
+    }
     hp_write_names();
     hp_output_lines(hp_buffer_str(&l->notes));
     l->notes.len = 0;
@@ -189,6 +217,9 @@ void hp_ledger_forget(void) {
     hp_sums_clear(&l->sums);
     hp_tallies_clear(&l->outside);
     hp_tallies_clear(&l->stray);
+    hp_tallies_clear(&l->beside);
+    hp_sums_clear(&l->for_others);
+    l->has_had_request = false;
     hp_map_free(&l->helpers);
     l->main = (struct hp_resting){0};
     l->notes.len = 0;

@@ -47,16 +47,24 @@ struct hp_live_request {
 struct hp_ledger {
     HP_VEC(struct hp_live_request) requests;
     hp_ids free_slots;
-    unsigned live_count; /* blocks apart */
-    bool serving;
-    struct hp_resting main; /* of a program outside requests */
-    struct hp_map helpers;  /* by thread: the token of the request whose work it has taken over */
+    unsigned live_count;           /* blocks apart */
+    bool serving, has_had_request; /* a forked child inherits only the first */
+    struct hp_resting main;        /* of a program outside requests */
+    struct hp_map helpers; /* by thread: the token of the request whose work it has taken over */
     struct hp_sums sums;
     struct hp_tallies outside, stray;
+    /* Calls beside the requests of other processes, as in a pool's worker. They are stray too,
+     * unless this process goes on to have requests of its own. */
+    struct hp_tallies beside;
+    struct hp_sums for_others;
     hp_buffer notes; /* whole records */
 };
 
 extern struct hp_ledger hp_ledger;
+
+/* Whether any process of the recording has had a request, once that directory has been given. */
+extern _Atomic bool *hp_any_request;
+void hp_ledger_share(const char *directory);
 
 enum { HP_MAX_REQUESTS = 1 << 16 };
 

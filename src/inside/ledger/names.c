@@ -55,11 +55,27 @@ const char *hp_operation_text(uint32_t operation) {
     return names.operations.strings.at[operation].at;
 }
 
-static bool is_id(struct hp_str part) {
-    for (size_t i = 0; i < part.len; i++)
-        if (hp_is_digit(part.at[i]))
-            return part.len != 2 || part.at[0] != 'v';
-    return false;
+static bool is_id(struct hp_str word, bool follows_id) {
+    enum { UUID_WORD = 4 };
+    for (size_t i = 0; i < word.len; i++)
+        if (hp_is_digit(word.at[i]))
+            return word.len != 2 || word.at[0] != 'v';
+    return follows_id && word.len >= UUID_WORD && strspn(word.at, "abcdefABCDEF") >= word.len;
+}
+
+/* The other words of a slug stay, since `report-2024` and `post-7` are different pages. */
+static void add_without_ids(hp_buffer *name, struct hp_str part) {
+    for (bool first = true, was_id = false, more = true; more; first = false) {
+        size_t left = part.len;
+        struct hp_str word = hp_str_field(&part, '-');
+        bool id = is_id(word, was_id);
+        more = word.len < left;
+        if (!(id && was_id)) {
+            hp_buffer_add(name, hp_str(first ? "" : "-"));
+            hp_buffer_add(name, id ? hp_str("<id>") : word);
+        }
+        was_id = id;
+    }
 }
 
 void hp_add_guessed_route(hp_buffer *name, struct hp_str path) {
@@ -69,7 +85,7 @@ void hp_add_guessed_route(hp_buffer *name, struct hp_str path) {
         size_t left = path.len;
         struct hp_str part = hp_str_field(&path, '/');
         more = part.len < left;
-        hp_buffer_add(name, is_id(part) ? hp_str("<id>") : part);
+        add_without_ids(name, part);
         hp_buffer_add(name, hp_str(more ? "/" : ""));
     }
     struct hp_str guess = hp_str_from(hp_buffer_str(name), start);

@@ -61,7 +61,8 @@ void hp_tallies_clear(struct hp_tallies *tallies) {
     tallies->list.len = 0;
 }
 
-void hp_tallies_take(struct hp_tallies *tallies, uint32_t label, bool stray, struct hp_sums *sums) {
+void hp_tallies_take(struct hp_tallies *tallies, uint32_t label, struct hp_sums *sums,
+                     struct hp_sums *strays) {
     HP_EACH (tally, tallies->list) {
         uint64_t more[HP_COUNT(tally->taken)];
         for (size_t i = 0; i < HP_COUNT(more); i++)
@@ -70,8 +71,8 @@ void hp_tallies_take(struct hp_tallies *tallies, uint32_t label, bool stray, str
             continue;
         hp_sums_add(sums, (struct hp_sum){label, HP_CALLS, tally->place, tally->operation, more[0],
                                           more[1], more[2]});
-        if (stray)
-            hp_sums_add(sums, (struct hp_sum){0, HP_STRAY_CALLS, 0, tally->operation, more[0],
-                                              more[1], more[2]});
+        if (strays)
+            hp_sums_add(strays, (struct hp_sum){0, HP_STRAY_CALLS, 0, tally->operation, more[0],
+                                                more[1], more[2]});
     }
 }

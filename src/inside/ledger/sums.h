@@ -59,7 +59,8 @@ static inline void hp_tally_add(struct hp_tally *tally, int which, uint64_t more
 void hp_tallies_extend(struct hp_tallies *tallies, uint32_t operation, uint32_t place);
 void hp_tallies_clear(struct hp_tallies *tallies);
 
-/* Adds what is new in them to the sums. */
-void hp_tallies_take(struct hp_tallies *tallies, uint32_t label, bool stray, struct hp_sums *sums);
+/* Adds what is new in them to the sums, and as stray calls to the second, unless that is NULL. */
+void hp_tallies_take(struct hp_tallies *tallies, uint32_t label, struct hp_sums *sums,
+                     struct hp_sums *strays);
 
 #endif

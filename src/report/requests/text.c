@@ -19,7 +19,7 @@ struct hp_phrase hp_tally_amount(struct hp_tally tally, double amount) {
 
 struct hp_phrase hp_tally_in_words(struct hp_tally tally, double amount) {
     static const char *const words[HP_TALLY_COUNT][2] = {
-        {"queries", "query"}, {"copies", "copy"}, {"pickled", "pickled"}};
+        {"queries", "query"}, {"copies", "copy"}, {"pickled or unpickled", "pickled or unpickled"}};
     struct hp_phrase number = hp_tally_amount(tally, amount);
     for (int i = 0; i < HP_TALLY_COUNT; i++)
         if (strcmp(tally.name, hp_tallies[i].name) == 0)

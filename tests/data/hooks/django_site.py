@@ -55,7 +55,7 @@ urlpatterns = [
 client = Client()
 client.get("/shop/1/old/a.json?answered=early")  # => 2 requests GET /shop/<int:shop>/old/<sku>.json
 client.get("/shop/2/old/b.json")
-client.get("/pages/blog/post-7/")  # => 1 request GET /pages/blog/<id>/
+client.get("/pages/blog/post-7/")  # => 1 request GET /pages/blog/post-<id>/
 client.get("/2/")  # => 1 request GET /<int:even>/
 client.post("/absent")  # => 1 request POST (no route)
 asyncio.run(AsyncClient().get("/slow/"))  # => 1 request GET /slow/
