@@ -106,6 +106,10 @@ def outcome(example, version, port_of, flags=()):
     missed = [row["message"] for row in result["warnings"] if row["id"] == "missed-calls"]
     said = expected(path)
     recorded = observed(path, result, said)
+    # A server's main process has no requests, and may start after another server's.
+    strays = [text for text in missed if text.startswith("requests may lack some")]
+    spoken = [text for text in strays if any(f" {fact[0]} calls:" in text for fact in said)]
+    missed = [text for text in missed if text not in strays or text in spoken]
     assert said
     return said - recorded, recorded - said, missed
 
