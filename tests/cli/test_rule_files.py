@@ -77,7 +77,7 @@ def test_the_built_in_files_are_also_valid_as_a_users():
 
 
 def test_the_manual_explains_every_key():
-    pages = "docs/reference/configuration.md", "src/rules/data/README.md"
+    pages = "docs/reference/configuration.md", "src/rules/data/README.md", "src/rules/data/HOOKS.md"
     manual = "".join((ROOT / page).read_text() for page in pages)
     keys = {key for table in build.syntax.KEYS.values() for key in table}
     assert {key for key in keys if f"`{key}`" not in manual} == set()
