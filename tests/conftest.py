@@ -9,10 +9,12 @@ from pathlib import Path
 import pytest
 
 SANITIZER_REPORTS = Path(tempfile.mkdtemp(prefix="sanitizers-"))
+SUPPRESSIONS = Path(__file__).resolve().parent / "data" / "sanitizer.supp"
 
 
 def pytest_configure():
     """Reports go to files, since a test may expect a failure, or look at no status at all."""
+    os.environ.setdefault("ASAN_OPTIONS", f"suppressions='{SUPPRESSIONS}'")
     for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
         os.environ[name] = f"{os.environ.get(name, '')}:log_path={SANITIZER_REPORTS}/report"
 

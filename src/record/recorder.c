@@ -100,6 +100,9 @@ bool hp_recorder_install(const struct hp_recording *r, const struct hp_recorder_
     put_first("PYTHONPATH", r->hidden); /* Python imports sitecustomize by itself */
 #ifdef HP_PRELOAD
     put_first("LD_PRELOAD", HP_PRELOAD);
+    /* Python leaves memory behind. greenlet copies the stack, so keep variables off it. */
+    put_first("ASAN_OPTIONS", "detect_leaks=0:detect_stack_use_after_return=1");
+    setenv("PYTHONMALLOC", "malloc", 0); /* or the use of a freed object goes unseen */
 #endif
     if (strcmp(settings->mode, "sample") == 0 && hp_host.sampling_variable)
         setenv(hp_host.sampling_variable, "YES", 0);

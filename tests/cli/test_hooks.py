@@ -42,8 +42,9 @@ def versions_for(example):
     """Up to 3.11 functions are watched in another way, and the libraries' releases are older."""
     if header(example, "newest only") is not None:
         return [NEWEST]
-    if header(example, "oldest"):  # drivers, of which some throw C++ exceptions that stop ASan
-        return [] if SANITIZED else [OLDEST, *(header(example, "up to") or [NEWEST])]
+    if header(example, "oldest"):
+        newest = header(example, "up to") or [NEWEST]
+        return newest if SANITIZED else [OLDEST, *newest]
     few = [RUNNING, NEWEST] if SANITIZED else [OLDEST, RUNNING, NEWEST]
     return list(dict.fromkeys(few if header(example, "needs") or SANITIZED else VERSIONS))
 
@@ -130,7 +131,7 @@ def test_an_example_is_recorded_as_its_comments_say(example, version, port_of):
         assert budget["result"] == "holds"
 
 
-@pytest.mark.parametrize("name", [name for name in HOOKS if versions_for(HOOKS[name]["example"])])
+@pytest.mark.parametrize("name", HOOKS)
 def test_a_hook_is_needed_for_its_example(name, port_of):
     """A user's hook of the same name replaces it."""
     write(f"[hotpickle.hook.{name}]\ntarget = absent:function\ncounts = nothing\n", "hooks.cfg")
