@@ -148,8 +148,6 @@ class Section:
         if kind := fields.get("request"):
             name = "path" if kind == "route" else "name"
             yield self.hook("request", name, "method", word=kind, flag="server" in fields)
-        if fields.keys() & {"request", "route", "prefix"} and self.code:
-            yield from [self.hook("rest")] if self.code.co_flags & COROUTINE else ()
         if "body" in fields:
             yield self.hook("body", "body")
         if "router" in fields:
@@ -157,6 +155,8 @@ class Section:
         flags = {"route": "pattern" in fields, "resumes": "until-closed" in fields}
         for key, action in PLAIN_ACTIONS.items():
             yield from [self.hook(action, key, flag=flags.get(key, False))] if key in fields else ()
+        if fields.keys() & {"request", "route", "prefix", "resumes"} and self.code:
+            yield from [self.hook("rest")] if self.code.co_flags & COROUTINE else ()
 
     def of_threads(self) -> Iterator[Hook]:
         fields = self.fields
