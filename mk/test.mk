@@ -41,12 +41,13 @@ test-cli test-python: test-%: all
 # Left out: tests that spend their time in a browser, a compiler or a recorded program, or that
 # read only files; and `damage`, which the C tests repeat. Those that limit memory are skipped.
 UNSANITIZED = accuracy damage docs fix* hooks* layers library manual page* real_suites record* \
-    requests sample* services* wrong_numbers
+    requests sample* services* unchanged wrong_numbers
 test-sanitized: all
 	$(Q)HOTPICKLE_SANITIZED=1 HOTPICKLE_REQUIRE_TOOLS= $(PYTEST) --numprocesses auto tests/cli \
 	    $(patsubst %,--ignore-glob='*/test_%.py',$(UNSANITIZED))
 
-RECORDER_TESTS = $(wildcard $(patsubst %,tests/cli/test_%*.py,sample record_awkward services hooks))
+RECORDER_TESTS = $(wildcard $(patsubst %,tests/cli/test_%*.py,hooks record requests sample services \
+    unchanged))
 test-sanitized-recorder: all
 	$(Q)HOTPICKLE_SANITIZED=1 $(PYTEST) --numprocesses auto --dist loadfile $(RECORDER_TESTS)
 

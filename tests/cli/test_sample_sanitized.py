@@ -1,13 +1,14 @@
 """The sanitized tests of the recorder prove nothing unless the sanitizer is in the program."""
 
+import json
 import os
 import shlex
 import subprocess
 from pathlib import Path
 
 import pytest
-from command import BINARY, SANITIZED
-from recordings import every_python, in_scratch, record
+from command import BINARY, ROOT, SANITIZED
+from recordings import every_python, in_scratch, record, write
 
 __all__ = ["in_scratch"]
 
@@ -42,3 +43,18 @@ if SANITIZED:
         said = report.read_text()
         report.unlink()
         assert fault in said
+
+    @every_python
+    def test_blocks_are_recorded_without_a_fault(python):
+        """Nothing starts their Python for them, so it gets what `record` would give it."""
+        printed = record("-c", "import json, os; print(json.dumps({**os.environ}))").stdout
+        env = {**json.loads(printed.splitlines()[0]), "PYTHONPATH": str(ROOT / "src")}
+        write("""
+            import copy, hotpickle, os, pickle
+            assert "libasan" in os.environ.pop("LD_PRELOAD")  # the command has its own
+            for _ in range(3):
+                with hotpickle.profile() as run:
+                    for n in range(5000): copy.deepcopy([[n]] * 9), pickle.dumps(n)
+                assert {"deepcopy", "pickle"} <= {row.name for row in run.report().categories}
+        """)
+        subprocess.run([python, "job.py"], env=env, check=True, timeout=120)

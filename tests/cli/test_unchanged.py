@@ -15,6 +15,7 @@ __all__ = ["in_scratch"]
 # Code is exchanged up to 3.11, and sys.monitoring is used from 3.12.
 each_way = pytest.mark.parametrize("version", [OLDEST, "3.11", "3.12", NEWEST])
 both_ends = pytest.mark.parametrize("version", [OLDEST, NEWEST])
+no_preload = pytest.mark.skipif(SANITIZED, reason="a Python here starts without the sanitizer")
 both_modes = pytest.mark.parametrize("flags", [["--trace"], []], ids=["trace", "sample"])
 WITHOUT_PATH = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 
@@ -182,6 +183,7 @@ def test_functions_look_the_same(version):
 
 
 @both_ends
+@no_preload
 def test_a_built_in_function_keeps_its_hash_when_a_block_begins_to_watch_it(version):
     write("""
         import hotpickle, os, pickle, queue
@@ -318,6 +320,7 @@ CHILD = """
 @pytest.mark.parametrize(
     ("version", "path"), [(OLDEST, None), ("3.11", ""), ("3.12", "lib::/absent"), (NEWEST, None)]
 )
+@no_preload
 def test_every_child_sees_the_given_path_and_is_recorded(version, path):
     write(CHILD, "child.py")
     source = """

@@ -10,7 +10,7 @@ def echo(value, _more=None):  # => unpickle 8; pickle 8
 if __name__ == "__main__":
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(1, context) as executor:
-        executor.submit(echo, 1).result()  # => pickle 3; unpickle 1
+        executor.submit(echo, 1)  # => pickle 3; unpickle 1
         executor.submit(functools.partial(echo, 1)).result()  # => pickle 1; unpickle 1
         list(executor.map(echo, range(4), chunksize=2))  # => pickle 2; unpickle 2
     pool = context.Pool(1)  # and the pool's own signals, which vary
