@@ -32,12 +32,20 @@ struct hp_watch *hp_watch_code(PyObject *code) {
     return hp_watch_of_code((hp_address)code);
 }
 
-/* Leaves `call` as it is if none was open in that frame. */
+/* Most functions have one or two hooks. */
+static inline void copy_call(struct open_call *to, const struct open_call *from) {
+    to->watch = from->watch, to->count = from->count;
+    for (size_t i = 0; i < HP_HOOKS_PER_FUNCTION && i < from->count; i++)
+        to->progress[i] = from->progress[i];
+}
+
+/* Leaves `call`, which may be NULL, as it is if none was open in that frame. */
 static void close_call(hp_address frame, struct open_call *call) {
     uint32_t id = hp_map_get(&all.by_frame, frame);
     if (id == HP_NONE)
         return;
-    *call = all.calls.at[id];
+    if (call)
+        copy_call(call, &all.calls.at[id]);
     all.unused.at[all.unused.len++] = id;
     hp_map_remove(&all.by_frame, frame);
 }
@@ -59,10 +67,10 @@ static bool start(const struct hp_watch *watch, hp_address frame) {
         return false;
     if (!watch->keeps_progress)
         return true;
-    close_call(frame, &(struct open_call){0});
+    close_call(frame, NULL);
     if ((all.unused.len && all.by_frame.len * 2 < all.by_frame.cap) || hp_try(make_room, NULL)) {
         uint32_t id = *hp_map_at(&all.by_frame, frame) = all.unused.at[--all.unused.len];
-        all.calls.at[id] = call;
+        copy_call(&all.calls.at[id], &call);
     }
     return true;
 }

@@ -50,6 +50,7 @@ bool hp_watch_add(struct hp_watch *watch, PyObject *description,
     Py_IncRef(description);
     hp_kind_named(hook.word, &hook.kind);
     hook.flag = flag, hook.negated = negated;
+    hook.condition = PyTuple_GetItem(description, PyTuple_Size(description) - 1);
     hook.start = at_end && !hook.action->end ? NULL : hook.action->start;
     hook.end = hook.start ? hook.action->end : hook.action->end ?: hook.action->start;
     watch->hooks[watch->count++] = hook;
@@ -131,9 +132,15 @@ static bool condition_holds(const struct hp_hook *hook, const struct hp_call *ca
     return holds != hook->negated;
 }
 
-static inline bool applies(const struct hp_hook *hook, const struct hp_call *call) {
-    return (hook->action->own || (hp_hooks_on && !hp_stopped)) &&
-           (!hook->left.count || condition_holds(hook, call));
+/* `held` is the last condition that did. */
+static inline bool applies(const struct hp_hook *hook, const struct hp_call *call,
+                           const void **held) {
+    if (!hook->action->own && (!hp_hooks_on || hp_stopped))
+        return false;
+    if (hook->left.count && hook->condition != *held && !condition_holds(hook, call))
+        return false;
+    *held = hook->condition;
+    return true;
 }
 
 struct attempt {
@@ -160,10 +167,11 @@ static inline bool take(hp_step *step, const struct hp_hook *hook, struct hp_cal
 bool hp_call_starts(const struct hp_watch *watch, struct hp_call *call,
                     struct hp_progress *progress) {
     bool ok = true;
+    const void *held = NULL;
     for (size_t i = 0; i < watch->count; i++) {
         const struct hp_hook *hook = &watch->hooks[i];
         progress[i] = (struct hp_progress){0};
-        if (ok && hook->start && applies(hook, call))
+        if (ok && hook->start && applies(hook, call, &held))
             ok = take(hook->start, hook, call, &progress[i]);
     }
     if (!ok)
@@ -174,9 +182,9 @@ bool hp_call_starts(const struct hp_watch *watch, struct hp_call *call,
 /* The last to start ends first. */
 static inline bool end_hooks(const struct hp_watch *watch, size_t *left, struct hp_call *call,
                              struct hp_progress *progress) {
-    while (*left) {
+    for (const void *held = NULL; *left;) {
         const struct hp_hook *hook = &watch->hooks[--*left];
-        if (hook->end && (hook->start ? progress[*left].active : applies(hook, call)) &&
+        if (hook->end && (hook->start ? progress[*left].active : applies(hook, call, &held)) &&
             !take(hook->end, hook, call, &progress[*left]))
             return false;
     }

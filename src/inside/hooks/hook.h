@@ -38,6 +38,7 @@ struct hp_hook {
     struct hp_value values[HP_HOOK_VALUES];
     struct hp_value left, right; /* the condition: one is there, or the two are the same */
     bool negated;
+    const void *condition; /* the same for the hooks of one section, which ask only once */
 };
 
 /* All the hooks of one function. It is never freed. */

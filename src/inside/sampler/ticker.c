@@ -19,10 +19,10 @@ enum {
     RELAXED_NS = 10 * MS,
     LONGEST_NS = 250 * MS,
     ENOUGH_SAMPLES = 5000, /* after so many, ticks grow further apart, up to RELAXED_NS */
-    REST_PER_WORK = 150,   /* keeps the thread under 1% of a CPU: tests/bench/bench_cost.py */
+    REST_PER_WORK = 250,   /* keeps the thread under 0.5% of a CPU: tests/bench/bench_cost.py */
     EARLY_REST_PER_WORK = 9,
     SCRIPT_SAMPLES = 2500, /* for a standard error of a point, whenever it ends */
-    SERVICE_SAMPLES = 150,
+    SERVICE_SAMPLES = 100,
     SAVE_EVERY_NS = 1000 * MS,
     PATIENCE_NS = 2000 * MS,
     STACK_BYTES = 256 * 1024,

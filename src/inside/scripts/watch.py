@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 RESULT, SELF, POSITION, KEYWORD, LOCAL, LITERAL = range(6)  # as in hooks/values.c
 ALWAYS: Condition = ((), (), False)
 MONITORING: Any = getattr(sys, "monitoring", None)
+UNWIND_IS_LOCAL = sys.version_info >= (3, 15)
 TOOL_IDS = (4, 3, 5, 1, 0, 2)  # those that other tools are least likely to want come first
 
 
@@ -80,7 +81,7 @@ class Monitor:
             (events.PY_START, events.PY_RETURN, events.PY_UNWIND), callbacks
         ):
             MONITORING.register_callback(self.tool, event, callback if on else None)
-        MONITORING.set_events(self.tool, events.PY_UNWIND * on)  # it cannot be local
+        MONITORING.set_events(self.tool, events.PY_UNWIND * (on and not UNWIND_IS_LOCAL))
         for code, wanted in self.wanted.values():
             MONITORING.set_local_events(self.tool, code, wanted * on)
 
@@ -91,7 +92,9 @@ class Monitor:
             self.move(tool)
 
     def watch(self, code: CodeType, starts: int, ends: int) -> None:
-        wanted = MONITORING.events.PY_START * starts | MONITORING.events.PY_RETURN * ends
+        events = MONITORING.events
+        endings = events.PY_RETURN | events.PY_UNWIND * UNWIND_IS_LOCAL
+        wanted = events.PY_START * starts | endings * ends
         self.wanted[id(code)] = code, wanted
         if self.tool is not None:
             MONITORING.set_local_events(self.tool, code, wanted)
