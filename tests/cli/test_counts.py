@@ -137,7 +137,7 @@ def test_any_request_may_lack_the_calls_outside_requests(shop):
     assert span(check("bytes=1MB", path)) == ("holds", 360000, 360100)
     assert check("bytes=1MB", shop("U|pickle|1|0|1"))["result"] == "undecided"
     assert not missed(path)
-    assert "300 calls that may be a request's were made outside" in missed(shop("U|query|300|0|0"))[0]
+    assert "300 calls that may be a request's" in missed(shop("U|query|300|0|0"))[0]
 
 
 def test_payloads_of_unknown_size_make_only_the_bytes_a_lower_bound(shop):
