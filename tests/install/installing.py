@@ -29,7 +29,8 @@ assert hotpickle.report(sys.argv[1]).categories[0].name == "deepcopy"
 with hotpickle.profile() as run:
     for n in range(20000):
         copy.deepcopy([[n]] * 9)
-assert run.report().categories[0].name == "deepcopy"
+(block,) = run.report().profiles
+assert (block.evidence, block.categories[0].name) == ("stacks", "deepcopy")
 version = importlib.metadata.version("hotpickle")
 print(f"hotpickle {version} (Python {sys.version_info.major}.{sys.version_info.minor})")
 """
