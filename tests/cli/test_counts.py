@@ -179,7 +179,7 @@ def test_the_whole_run_has_the_budget_if_no_request_ended(tmp_path):
     ("budget", "frame", "label", "shown"),
     [
         ("queries=500", SQLITE.format("execute"), 3, "sqlite3.Cursor.execute"),
-        ("queries=500", "F|p|1|2|execute_unnamed|/v/site-packages/pg8000/core.py", 3, "pg8000"),
+        ("queries=500", "F|p|1|2|execute|/v/site-packages/pg8000/dbapi.py", 3, "pg8000"),
         ("queries=500", SQLITE.format("execute"), 2, None),
         ("queries=500", SQLITE.format("execute"), 0, None),
         ("queries=500", SQLITE.format("fetchall"), 3, None),
