@@ -18,6 +18,7 @@ SHIM = "hotpickle_shim"
 PACKAGE = os.path.dirname(__file__) + os.sep
 
 _loading = threading.Lock()
+os.register_at_fork(after_in_child=lambda: globals().update(_loading=threading.Lock()))
 
 
 def _load(script: str) -> Any:

@@ -188,6 +188,17 @@ def test_a_user_can_add_an_operation_and_a_kind_of_task(python):
     run("check", "--max", "calls@mail=0", "out", status=1)
 
 
+def test_a_payload_that_is_not_found_has_an_unknown_size():
+    hooks = "[hotpickle.hook.mail]\ntarget = mail:Client.send\ncounts = pickle\npayload = text[0]"
+    program = """
+        import mail
+        for text in ["found"], "not in a list": mail.Client().send(text)
+    """
+    with_hooks(hooks + "\nrequest = task\nname = 'send'", program, RUNNING)
+    (budget,) = run_json("check", "--max", "bytes=1kB", "out")["budgets"]
+    assert budget["result"] == "undecided"
+
+
 @pytest.mark.parametrize(
     ("keys", "said"),
     [
@@ -196,6 +207,7 @@ def test_a_user_can_add_an_operation_and_a_kind_of_task(python):
         ("target = mail:Client.send\ncounts = query\npayload = body", "finds no `body` in mail:"),
         ("target = mail:Client\ncounts = query", "cannot watch mail:Client"),
         ("target = mail:Client.send\nrequest = task\nname = self.queue", "finds no name"),
+        ("target = mail:Client.send\nrequest = task\nname = self", "finds no name"),
     ],
 )
 def test_a_hook_whose_target_has_moved_is_reported_and_no_budget_holds(keys, said):

@@ -334,6 +334,74 @@ def test_a_request_may_lack_the_calls_of_a_process_that_has_none(method):
         assert ("does not limit the 42 copies outside requests" in said) == (result == "holds")
 
 
+def test_work_that_two_requests_have_queued_is_counted_for_neither_and_no_budget_holds():
+    write("""
+        import copy, queue, threading, hotpickle
+        jobs, queued = queue.Queue(), threading.Semaphore(0)
+        def refresh(): copy.deepcopy(1)
+        def ask(name, times):
+            with hotpickle.request(name):
+                for _ in range(times): jobs.put(refresh)
+                queued.release(), jobs.join()
+        def serve():
+            for _ in range(11): jobs.get()(), jobs.task_done()
+        for arguments in ("many", 10), ("one", 1):
+            threading.Thread(target=ask, args=arguments).start(), queued.acquire()
+        serve()
+    """)
+    sample("job.py", env=PACKAGE)
+    for name in "many", "one":
+        (budget,) = run_json("check", "--max", f"copies:{name}=5", "out")["budgets"]
+        assert (budget["result"], budget["low"], budget["high"]) == ("undecided", 0, 11)
+
+
+@pytest.mark.parametrize(("word", "result"), [("early", "undecided"), ("late", "exceeded")])
+def test_a_route_does_not_hold_without_a_request_that_began_before_its_routing(word, result):
+    write("def serve(path, steps): [step() for step in steps]\ndef route(rule): pass", "web.py")
+    hooks = """
+        [hotpickle.hook.serve]
+        target = web:serve
+        request = route
+        method = 'GET'
+        path = path
+        [hotpickle.hook.route]
+        target = web:route
+        route = rule
+    """
+    write(hooks, "setup.cfg")
+    write("""
+        import copy, sys, hotpickle, web
+        @hotpickle.request("log in")
+        def log_in(): [copy.deepcopy(1) for _ in range(10)]
+        steps = [log_in, lambda: web.route("/items/{name}")]
+        web.serve("/items/pen", steps if "early" in sys.argv else steps[::-1])
+    """)
+    sample("job.py", word, env=PACKAGE)
+    limit = "--request", "GET /items/{name}", "--max", "copies=5"
+    budgets = run_json("check", *limit, "out", status=int(result == "exceeded"))["budgets"]
+    assert budgets[0]["result"] == result
+
+
+def test_a_child_can_sample_a_block_although_a_thread_was_ending_one_at_the_fork():
+    write("""
+        import os, signal, sys, threading, hotpickle
+        reading, forked = threading.Event(), threading.Event()
+        def hold(event, arguments):
+            if event == "open" and str(arguments[0]).endswith(".samples'") and not reading.is_set():
+                reading.set(), forked.wait()
+        def block():
+            with hotpickle.profile(): pass
+        sys.addaudithook(hold)
+        threading.Thread(target=block).start()
+        assert reading.wait(20)
+        if not (child := os.fork()):
+            signal.alarm(20), block(), os._exit(0)
+        forked.set()
+        sys.exit(os.waitpid(child, 0)[1])
+    """)
+    subprocess.run([sys.executable, "job.py"], env=PACKAGE, check=True)
+
+
 def test_the_largest_payload_is_kept_when_asked_for_and_dissected():
     write("""
         import pickle

@@ -128,7 +128,9 @@ static void count(const struct hp_hook *hook, struct hp_call *call, struct hp_pr
         hp_is_inside(caller_in(call), hook->operation))
         return;
     PyObject *payload = hp_value_in(&hook->values[0], call);
-    Py_ssize_t size = payload ? size_of(payload) : 0;
+    /* A call that fails has no result to move. Any other payload that is not there is unknown. */
+    Py_ssize_t size =
+        payload ? size_of(payload) : -(hook->values[0].count && (hook->start || call->result));
     count_call(hook, call, caller_in(call), size < 0 ? 0 : (uint64_t)size, size < 0, payload);
     Py_DecRef(payload);
 }

@@ -5,13 +5,14 @@
 #include "inside/ledger/ledger.h"
 #include "inside/recovery.h"
 
-enum { RECENT = 20000, MAX_WAITING = 500000 };
+enum { RECENT = 20000, MAX_WAITING = 500000, NEVER_LIVE = 1 };
 
 struct note {
     uint64_t key;
     struct hp_origin origin;
     uint32_t waiting; /* how often it has been handed over and not yet taken */
     uint32_t touched;
+    uint32_t rival; /* another request whose work it was, and still waiting */
 };
 
 /* A key has the address of an object that is not kept alive. So the note counts only while the
@@ -54,8 +55,11 @@ static struct note *note_for(uint64_t key) {
 static void write_note(uint64_t key, struct hp_origin origin, bool waits) {
     notes.clock++;
     struct note *note = note_for(key) ?: hp_try(add_note, &key) ? note_for(key) : NULL;
-    if (note)
-        note->origin = origin, note->waiting += waits;
+    if (!note)
+        return;
+    if (!note->waiting || note->origin.token != origin.token)
+        note->rival = note->waiting ? note->origin.token : 0;
+    note->origin = origin, note->waiting += waits;
 }
 
 void hp_leave_note(uint64_t key, struct hp_origin note) {
@@ -112,6 +116,8 @@ static bool find_origin(const struct hp_hook *hook, const struct hp_call *call,
         return !key && hook->action == &hp_takes; /* None is a pool's signal, and nobody's work */
     note->waiting -= note->waiting > 0;
     *origin = note->origin;
+    if (note->rival && hp_request_of(note->rival)) /* it may be either's, so its calls are stray */
+        origin->token = NEVER_LIVE;
     return true;
 }
 
@@ -121,15 +127,18 @@ static void begin_work(struct hp_worker *worker, struct hp_origin origin, hp_add
     hp_count_held(worker);
 }
 
-/* Greenlets share their thread, but each has a context of its own. */
+/* Greenlets share their thread, but each has a context of its own. That of a pool's greenlet has
+ * the request that started it. */
 static void take(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
     struct hp_origin origin;
     struct hp_worker *worker = find_origin(hook, call, &origin) ? hp_worker_made() : NULL;
     if (!worker)
         return;
     *p = (struct hp_progress){true, worker->origin.token, worker->origin.place, worker->source, 0};
-    if (hp_current_greenlet && origin.token && !hp_request_of(hp_context_token()))
-        hp_set_context_token(p->other = origin.token);
+    if (hp_current_greenlet && origin.token) {
+        p->other = hp_pair(true, hp_context_token());
+        hp_set_context_token(origin.token);
+    }
     origin.token = hook->flag || hp_current_greenlet ? worker->origin.token : origin.token;
     begin_work(worker, origin, queue_of(hook, call));
 }
@@ -137,7 +146,7 @@ static void take(const struct hp_hook *hook, struct hp_call *call, struct hp_pro
 static void give_back(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
     (void)hook, (void)call;
     if (p->other)
-        hp_set_context_token(0);
+        hp_set_context_token((uint32_t)p->other);
     hp_worker_take(hp_worker(), (struct hp_origin){p->token, p->place}, p->address);
 }
 

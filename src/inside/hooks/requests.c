@@ -105,7 +105,8 @@ static void begin_request(const struct hp_hook *hook, struct hp_call *call, stru
     PyObject *method = hp_value_in(&hook->values[1], call);
     p->token = begin_new(hook, kind, hp_text_of(name), hp_text_of(method));
     p->active = p->token != 0;
-    if (!p->token || (!name && hook->values[0].count))
+    bool has_name = name && (PyUnicode_Check(name) || PyBytes_Check(name));
+    if (!p->token || (!has_name && hook->values[0].count))
         hp_hook_failed(hook, p->token ? "finds no name for its request"
                                       : "has too many requests at once");
     Py_DecRef(name), Py_DecRef(method);

@@ -73,8 +73,13 @@ static void label(struct hp_live_request *r, struct hp_str name) {
 }
 
 void hp_request_name(struct hp_live_request *r, struct hp_str name) {
+    uint32_t before = r->label;
     label(r, name);
     r->named = true;
+    if (r->has_inner && r->label != before && !hp_ledger.has_lost_inner) {
+        hp_ledger_miss("*", hp_str("a request or block began inside a route before its routing"));
+        hp_ledger.has_lost_inner = true;
+    }
 }
 
 static void begin_route_name(const struct hp_live_request *r, bool with_prefix) {
@@ -119,12 +124,14 @@ static struct hp_live_request *free_request(void) {
 }
 
 struct hp_live_request *hp_request_begin(enum hp_kind kind, uint32_t outer) {
-    if (hp_request_of(outer))
+    if (hp_request_of(outer)) {
         hp_request_label(hp_request_of(outer));
+        hp_request_of(outer)->has_inner = true;
+    }
     if (kind != HP_IS_START_UP && kind != HP_IS_BLOCK && !hp_ledger.has_had_request) {
         hp_tallies_take(&hp_ledger.beside, label_outside(), &hp_ledger.sums, NULL);
         hp_sums_clear(&hp_ledger.for_others);
-        hp_ledger.has_had_request = *hp_any_request = true;
+        *hp_any_request = hp_ledger.has_had_request = true;
     }
     if (!hp_ledger.serving && kind < HP_IS_START_UP) {
         hp_tallies_take(&hp_ledger.outside, label_outside(), &hp_ledger.sums, NULL);
@@ -139,7 +146,7 @@ struct hp_live_request *hp_request_begin(enum hp_kind kind, uint32_t outer) {
     r->label = HP_NONE;
     r->kind = kind;
     r->live = true;
-    r->from_server = r->named = r->continues = r->route.has_router = false;
+    r->from_server = r->named = r->continues = r->has_inner = r->route.has_router = false;
     r->route.path.len = r->route.prefix.len = 0;
     r->resting = (struct hp_resting){0};
     r->thread = (hp_address)pthread_self();
@@ -219,7 +226,7 @@ void hp_ledger_forget(void) {
     hp_tallies_clear(&l->stray);
     hp_tallies_clear(&l->beside);
     hp_sums_clear(&l->for_others);
-    l->has_had_request = false;
+    l->has_had_request = l->has_lost_inner = false;
     hp_map_free(&l->helpers);
     l->main = (struct hp_resting){0};
     l->notes.len = 0;

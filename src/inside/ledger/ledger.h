@@ -29,6 +29,7 @@ struct hp_live_request {
     bool live, from_server;
     bool named;     /* for good */
     bool continues; /* one that has ended, and been counted */
+    bool has_inner; /* which stays beneath the label that this had then */
     hp_address thread;
     int64_t began_ns;
     struct hp_resting resting;
@@ -49,6 +50,7 @@ struct hp_ledger {
     hp_ids free_slots;
     unsigned live_count;           /* blocks apart */
     bool serving, has_had_request; /* a forked child inherits only the first */
+    bool has_lost_inner;           /* and has said so */
     struct hp_resting main;        /* of a program outside requests */
     struct hp_map helpers; /* by thread: the token of the request whose work it has taken over */
     struct hp_sums sums;

@@ -9,7 +9,7 @@ from __future__ import annotations
 import gc
 from _io import open
 from _thread import RLock
-from os import fsencode
+from os import fsencode, register_at_fork
 from posix import getpid
 from time import perf_counter_ns
 
@@ -31,6 +31,9 @@ FIGURES = {"S": 2, "R": 2, "B": 2, "C": 3}  # how many numbers end each kind of 
 
 lock = RLock()
 followers: dict[int, Follower] = {}  # by process
+
+# A forked child lacks the thread that may hold it.
+register_at_fork(after_in_child=lambda: globals().update(lock=RLock()))
 
 
 def unchained(chain: Chain) -> list[Any]:

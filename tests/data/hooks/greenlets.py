@@ -32,3 +32,15 @@ def handle(name):
 executor = ThreadPoolExecutor(2)
 time.sleep(0.2)  # => await
 gevent.joinall([gevent.spawn(handle, name) for name in ("first", "second")], raise_error=True)
+
+
+def borrow(name):
+    """The pool's only thread is started for a request that outlasts the next."""
+    with hotpickle.request(name):  # => 1 request starter; 1 request borrower
+        single.submit(copy.deepcopy, 1).result()  # => deepcopy 1 in starter; deepcopy 1 in borrower
+        if name == "starter":
+            gevent.spawn_later(0, borrow, "borrower").get()
+
+
+single = ThreadPoolExecutor(1)
+borrow("starter")
