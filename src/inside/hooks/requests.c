@@ -76,10 +76,11 @@ static uint32_t block_around(const struct hp_live_request *r) {
     return r ? r->token : 0;
 }
 
-static uint32_t begin_new(const struct hp_hook *hook, enum hp_kind kind, struct hp_str name,
+static uint32_t begin_new(const struct hp_hook *hook, uint32_t outer, struct hp_str name,
                           struct hp_str method) {
+    enum hp_kind kind = hook->kind;
     struct hp_live_request *r =
-        begin(kind, hook->flag ? block_around(current()) : hp_current_token());
+        begin(kind, hook->flag ? block_around(hp_request_of(outer)) : outer);
     if (r && kind == HP_IS_ROUTE) {
         r->route.method = known_method(method);
         hp_buffer_add(&r->route.path, name);
@@ -94,16 +95,18 @@ static uint32_t begin_new(const struct hp_hook *hook, enum hp_kind kind, struct 
 
 static void begin_request(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
     enum hp_kind kind = hook->kind;
-    struct hp_live_request *r = current();
+    uint32_t outer = hp_current_token();
+    struct hp_live_request *r = hp_request_of(outer);
     if (r && r->continues) {
         hp_end_request(r->token);
+        outer = hp_current_token();
     } else if (r && !hook->flag && r->kind == kind && !r->named) {
         r->named = kind != HP_IS_ROUTE;
         return;
     }
     PyObject *name = hp_value_in(&hook->values[0], call);
     PyObject *method = hp_value_in(&hook->values[1], call);
-    p->token = begin_new(hook, kind, hp_text_of(name), hp_text_of(method));
+    p->token = begin_new(hook, outer, hp_text_of(name), hp_text_of(method));
     p->active = p->token != 0;
     bool has_name = name && (PyUnicode_Check(name) || PyBytes_Check(name));
     if (!p->token || (!has_name && hook->values[0].count))
@@ -122,10 +125,9 @@ static struct hp_live_request *unrouted(void) {
     return r && r->kind == HP_IS_ROUTE && !r->named ? r : NULL;
 }
 
-static void use_route(PyObject *route, bool is_prefix, bool is_pattern) {
+static void use_route(struct hp_live_request *r, PyObject *route, bool is_prefix, bool is_pattern) {
     struct hp_str text = hp_text_of(route);
-    struct hp_live_request *r = route ? unrouted() : NULL;
-    if (!r)
+    if (!r || !route)
         return;
     hp_lock();
     if (is_prefix)
@@ -137,8 +139,9 @@ static void use_route(PyObject *route, bool is_prefix, bool is_pattern) {
 
 static void give_route(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
     (void)p;
-    PyObject *route = unrouted() ? hp_value_in(&hook->values[0], call) : NULL;
-    use_route(route, hook->action == &hp_gives_prefix, hook->flag);
+    struct hp_live_request *r = unrouted();
+    PyObject *route = r ? hp_value_in(&hook->values[0], call) : NULL;
+    use_route(r, route, hook->action == &hp_gives_prefix, hook->flag);
     Py_DecRef(route);
 }
 
@@ -146,16 +149,16 @@ static void have_router(const struct hp_hook *hook, struct hp_call *call, struct
     (void)hook, (void)call;
     struct hp_live_request *r = unrouted();
     if ((p->active = r))
-        r->route.has_router = true;
+        r->route.has_router = true, p->token = r->token;
 }
 
 static void use_answer(void *answer) {
-    use_route(PyTuple_GetItem(answer, 0), false, PyTuple_GetItem(answer, 1) == Py_True);
+    use_route(unrouted(), PyTuple_GetItem(answer, 0), false, PyTuple_GetItem(answer, 1) == Py_True);
 }
 
 static void ask_router(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
-    (void)p;
-    if (!call->result || !unrouted() || unrouted()->route.prefix.len)
+    const struct hp_live_request *r = hp_request_of(p->token);
+    if (!call->result || !r || r->named || !unrouted() || unrouted()->route.prefix.len)
         return;
     PyObject *router = hp_value_in(&hook->values[0], call);
     PyObject *given = hp_value_in(&hook->values[1], call);

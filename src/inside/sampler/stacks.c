@@ -1,6 +1,7 @@
 #include "inside/sampler/stacks.h"
 
 #include "base/intern.h"
+#include "inside/ledger/ledger.h"
 #include "inside/ledger/output.h"
 #include "inside/sampler/callee.h"
 #include "inside/sampler/code.h"
@@ -11,11 +12,13 @@ enum {
     FRAME_BYTES = 160,
     ATTEMPTS = 24,
     TRUSTED_NS = 50 * 1000 * 1000, /* for so long, an address is taken to hold the same object */
+    MOST_TRUSTED_NS = 8 * TRUSTED_NS,
+    AGE_PER_TRUST = 4,
 };
 
 struct known_code {
     struct hp_code code;
-    int64_t checked_ns;
+    int64_t found_ns, checked_ns;
     enum hp_code_role role;
     bool imports;
 };
@@ -85,10 +88,17 @@ uint32_t hp_stack_lost(void) {
     return stack_for(0, gap_frame());
 }
 
+/* Checking the codes of a deep stack is most of a tick. In a service, those that have lasted stay;
+ * a notebook defines its functions again. */
+static int64_t trust_in(const struct known_code *known) {
+    int64_t earned = hp_ledger.serving ? (known->checked_ns - known->found_ns) / AGE_PER_TRUST : 0;
+    return earned < TRUSTED_NS ? TRUSTED_NS : earned < MOST_TRUSTED_NS ? earned : MOST_TRUSTED_NS;
+}
+
 /* The code of a module or class is freed as soon as it has run, and its address is used again. */
 static bool is_current(struct known_code *known, hp_address address, int64_t now_ns) {
     struct hp_code_head head;
-    if (known->code.head.flags & HP_CODE_FUNCTION && now_ns - known->checked_ns < TRUSTED_NS)
+    if (known->code.head.flags & HP_CODE_FUNCTION && now_ns - known->checked_ns < trust_in(known))
         return true;
     if (!hp_code_head_read(address, &head) || head.name != known->code.head.name ||
         head.file != known->code.head.file || head.lines != known->code.head.lines ||
@@ -102,7 +112,7 @@ static uint32_t code_for(hp_address address, int64_t now_ns) {
     uint32_t id = hp_map_get(&seen.code_index, address);
     if (id != HP_NONE && is_current(&seen.codes.at[id], address, now_ns))
         return id;
-    struct known_code known = {.checked_ns = now_ns};
+    struct known_code known = {.found_ns = now_ns, .checked_ns = now_ns};
     if (!hp_code_read(address, &known.code))
         return HP_NONE;
     known.role = hp_code_role(&known.code);
@@ -175,7 +185,7 @@ static uint32_t identify(struct raw_frame *frame, int64_t now_ns) {
             frame->address + hp_layout.frame_locals + (hp_address)head->local_count * HP_WORD;
     if (frame->position >= -1 && frame->position < head->unit_count)
         return id;
-    seen.codes.at[id].checked_ns -= TRUSTED_NS;
+    seen.codes.at[id].checked_ns -= MOST_TRUSTED_NS;
     return HP_NONE;
 }
 
