@@ -203,6 +203,7 @@ FUNCTION(watch) {
                                                       &hp_hands_over,
                                                       &hp_takes,
                                                       &hp_fetches,
+                                                      &hp_receives,
                                                       &hp_decodes,
                                                       &hp_is_request,
                                                       &hp_gives_route,

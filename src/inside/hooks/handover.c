@@ -12,7 +12,9 @@ struct note {
     struct hp_origin origin;
     uint32_t waiting; /* how often it has been handed over and not yet taken */
     uint32_t touched;
-    uint32_t rival; /* another request whose work it was, and still waiting */
+    uint32_t rival;    /* another request whose work it was, and still waiting */
+    uint32_t borrower; /* the request that took it, and from which queue */
+    hp_address lender;
 };
 
 /* A key has the address of an object that is not kept alive. So the note counts only while the
@@ -94,9 +96,13 @@ static void hand_over(const struct hp_hook *hook, struct hp_call *call, struct h
     uint64_t key = key_of(hook, call, &is_ticket);
     if (!key)
         return;
-    uint32_t place = hp_place_from(hp_current_frame(), HP_NONE);
-    place = place || !hp_worker() ? place : hp_worker()->origin.place;
-    write_note(key, (struct hp_origin){hp_current_token(), place}, true);
+    struct hp_origin origin = {hp_current_token(), hp_place_from(hp_current_frame(), HP_NONE)};
+    origin.place = origin.place || !hp_worker() ? origin.place : hp_worker()->origin.place;
+    /* What a request puts back where it took it from, as a pooled connection, is no work of its. */
+    const struct note *note = origin.token ? note_for(key) : NULL;
+    if (note && note->borrower == origin.token && note->lender == queue_of(hook, call))
+        origin = (struct hp_origin){0};
+    write_note(key, origin, true);
 }
 
 static bool find_origin(const struct hp_hook *hook, const struct hp_call *call,
@@ -116,6 +122,9 @@ static bool find_origin(const struct hp_hook *hook, const struct hp_call *call,
         return !key && hook->action == &hp_takes; /* None is a pool's signal, and nobody's work */
     note->waiting -= note->waiting > 0;
     *origin = note->origin;
+    bool is_borrowed = hp_ledger.live_count && hook->action != &hp_takes;
+    note->borrower = is_borrowed ? hp_context_token() : 0;
+    note->lender = is_borrowed ? queue_of(hook, call) : 0;
     if (note->rival && hp_request_of(note->rival)) /* it may be either's, so its calls are stray */
         origin->token = NEVER_LIVE;
     return true;
@@ -165,6 +174,20 @@ static void fetch(const struct hp_hook *hook, struct hp_call *call, struct hp_pr
         begin_work(worker, origin, source);
 }
 
+/* A task has the request that started it. Whether it goes on to work for the sender is not known.
+ */
+static void receive(const struct hp_hook *hook, struct hp_call *call, struct hp_progress *p) {
+    struct hp_origin origin;
+    (void)p;
+    if (!call->result || !find_origin(hook, call, &origin) || !origin.token)
+        return;
+    const struct hp_live_request *own = hp_request_of(hp_context_token());
+    const struct hp_live_request *sender = hp_request_of(origin.token);
+    if (own &&
+        (origin.token == NEVER_LIVE || (sender && sender != own && sender->kind == own->kind)))
+        hp_set_context_token(NEVER_LIVE);
+}
+
 static void begin_decoding(const struct hp_hook *hook, struct hp_call *call,
                            struct hp_progress *p) {
     struct hp_worker *worker = hp_worker_made();
@@ -182,4 +205,5 @@ static void end_decoding(const struct hp_hook *hook, struct hp_call *call, struc
 const struct hp_action hp_hands_over = {"hand-over", hand_over, .quick = true};
 const struct hp_action hp_takes = {"take", take, give_back, .quick = true};
 const struct hp_action hp_fetches = {"fetch", NULL, fetch, .quick = true};
+const struct hp_action hp_receives = {"receive", NULL, receive, .quick = true};
 const struct hp_action hp_decodes = {"decode", begin_decoding, end_decoding, .quick = true};

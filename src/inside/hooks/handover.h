@@ -13,6 +13,9 @@ extern const struct hp_action hp_hands_over;
  * handed over but a function of the user's, and the line is its definition. */
 extern const struct hp_action hp_takes, hp_fetches;
 
+/* A task gets the work. If that is another request's, its calls are stray from then on. */
+extern const struct hp_action hp_receives;
+
 /* What is counted during the call, before the work is known, is part of that work. */
 extern const struct hp_action hp_decodes;
 

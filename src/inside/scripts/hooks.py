@@ -164,6 +164,8 @@ class Section:
             yield self.hook("decode")
         if "hands-over" in fields:
             yield self.hook("hand-over", "hands-over", "queue")
+        if "receives" in fields:
+            yield self.hook("receive", "receives", "queue")
         for key in ("takes-over", "runs"):
             if key in fields:
                 action = "fetch" if is_of_result(self.value(fields[key])) else "take"

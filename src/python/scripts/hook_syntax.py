@@ -116,6 +116,7 @@ KEYS: dict[str, Callable[[str], Any]] = {
     "closes": paths,
     "hands-over": paths,
     "takes-over": paths,
+    "receives": paths,
     "runs": paths,
     "queue": paths,
     "decodes": flag,
