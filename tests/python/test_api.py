@@ -70,7 +70,17 @@ def test_a_profiler_its_stats_and_a_run_are_inputs(tmp_path):
     recorded.save(tmp_path / "saved.prof")
     for source in (profiler, pstats.Stats(profiler), recorded, tmp_path / "saved.prof"):
         assert hotpickle.report(source).category("deepcopy").blame[0].name == "copy_rows"
-    assert not any("hotpickle/" in (row.file or "") for row in recorded.top().functions)
+    package = os.path.dirname(hotpickle.__file__) + os.sep
+    assert not any((row.file or "").startswith(package) for row in recorded.top().functions)
+
+
+def test_cprofile_sees_one_deepcopy_after_a_run():
+    with hotpickle.profile():
+        copy.deepcopy([[1]])
+    profiler = cProfile.Profile()
+    profiler.runcall(copy.deepcopy, [[1]])
+    entries = [e for e in profiler.getstats() if getattr(e.code, "co_name", "") == "deepcopy"]
+    assert len(entries) == 1 and entries[0].reccallcount > 0
 
 
 def test_a_run_survives_an_exception_but_cannot_be_read_early():

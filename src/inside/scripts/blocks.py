@@ -15,6 +15,7 @@ from time import perf_counter_ns
 
 import hotpickle_native as native  # type: ignore[import-not-found]
 import hotpickle_sample as sample
+import hotpickle_twins as twins
 from hotpickle_shim import FOLDER
 
 TYPE_CHECKING = False
@@ -101,6 +102,7 @@ class Follower:
         if sample.is_whole or self.open:
             return
         native.set_hooks_on(on)
+        twins.use(on)
         others = [each for each in gc.callbacks if each is not native.on_collection]
         gc.callbacks[:] = others + [native.on_collection] * on
         native.resume() if on else native.pause(False)
@@ -108,6 +110,7 @@ class Follower:
 
 def follower_here() -> Follower:
     if getpid() not in followers:
+        twins.use(sample.is_whole)
         sample.prepare()
         followers[getpid()] = Follower()
     return followers[getpid()]

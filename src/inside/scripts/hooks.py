@@ -12,6 +12,7 @@ from posix import listdir
 import hotpickle_layout as layout
 import hotpickle_native as native  # type: ignore[import-not-found]
 import hotpickle_routers as routers
+import hotpickle_twins as twins
 from hotpickle_watch import (
     ALWAYS,
     KEYWORD,
@@ -181,17 +182,6 @@ def is_of_result(value: Value = ()) -> bool:
     return any(path[0] == RESULT for path in value)
 
 
-def keep_recursion_unwatched(module: Any, function: Any) -> None:
-    """deepcopy calls itself for each object, through its helpers' default arguments. They get a
-    twin, since hearing all those calls would make a copy a fifth slower."""
-    twin = FUNCTION(function.__code__.replace(), vars(module), None, function.__defaults__)
-    for helper in (each for each in vars(module).values() if type(each) is FUNCTION):
-        if any(default is function for default in helper.__defaults__ or ()):
-            helper.__defaults__ = tuple(twin if d is function else d for d in helper.__defaults__)
-        for name, default in (helper.__kwdefaults__ or {}).items():
-            helper.__kwdefaults__[name] = twin if default is function else default
-
-
 def version_of(name: str) -> tuple[int, ...] | None:
     """That of its package, or of the second part of a name such as mysql.connector."""
     module, inner = (sys.modules.get(".".join(name.split(".")[:parts])) for parts in (1, 2))
@@ -266,7 +256,7 @@ class Libraries:
         if (name, id(code or function)) in self.hooked:  # under another name
             return
         if "passes-on" in fields and code:
-            keep_recursion_unwatched(module, function)
+            twins.add(function)
         for hook in Section(name, fields, code).hooks():
             if code:
                 self.functions.watch(function, located(module, path)[1], hook)
