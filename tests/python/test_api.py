@@ -27,7 +27,8 @@ def copy_rows():
     return copy.deepcopy([{"id": number, "tags": ["a", "b"]} for number in range(2000)])
 
 
-def test_a_report_has_the_commands_json_text_and_typed_rows():
+def test_a_report_has_the_commands_json_text_and_typed_rows(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")  # readline may have set it, unknown to os.environ
     report = hotpickle.report(BEFORE, limit=0)
     assert report.data == run_json(BEFORE)
     assert repr(report) == run(BEFORE, "--limit", "0").stdout.rstrip("\n")
