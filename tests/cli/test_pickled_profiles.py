@@ -102,8 +102,9 @@ DOUBLING = b")" + b"".join(b"q" + bytes([i]) + b"h" + bytes([i]) + b"\x86" for i
         (b"N](" + b"\x8f" * 20000 + b"es", "sets"),
         (b"NPid\ns", "damaged"),
         (b"NNs", "damaged"),
+        (b"\x95" + (1 << 47).to_bytes(8, "little"), "truncated"),
     ],
-    ids=["memo", "deep key", "doubling key", "depth", "extension", "sets", "persistent", "row"],
+    ids=["memo", "deep key", "doubling key", "depth", "extension", "sets", "id", "row", "frame"],
 )
 def test_a_profile_that_would_hurt_the_unpickler_is_refused(tmp_path, extra, message):
     assert profile(write(tmp_path, b"\x80\x04}" + ROW + b"s."))["total"] == 1

@@ -161,10 +161,20 @@ def edge_of(edge: Any) -> object:
     return numbers(calls, primitive, own, total)
 
 
+class Buffered(io.BufferedReader):
+    """With everything in one buffer, frames cannot make the unpickler read differently from the
+    walker that vetted it. A damaged one may ask for terabytes, which would be allocated first."""
+
+    def __init__(self, data: bytes) -> None:
+        self.most = len(data) + 1
+        super().__init__(io.BytesIO(data), self.most)
+
+    def read(self, size: int | None = -1) -> bytes:
+        return super().read(size and min(size, self.most))
+
+
 def load(out: Records, data: bytes, format_name: str, streams: int, shares_memo: bool) -> None:
-    # With everything in one buffer, frames cannot make the unpickler read differently from the
-    # walker that vetted it.
-    file = io.BufferedReader(io.BytesIO(data), len(data) + 1)
+    file = Buffered(data)
     converter = Converter(len(data))
     loader = None
     for _ in range(streams):
