@@ -382,26 +382,6 @@ def test_a_route_does_not_hold_without_a_request_that_began_before_its_routing(w
     assert budgets[0]["result"] == result
 
 
-def test_a_child_can_sample_a_block_although_a_thread_was_ending_one_at_the_fork():
-    write("""
-        import os, signal, sys, threading, hotpickle
-        reading, forked = threading.Event(), threading.Event()
-        def hold(event, arguments):
-            if event == "open" and str(arguments[0]).endswith(".samples'") and not reading.is_set():
-                reading.set(), forked.wait()
-        def block():
-            with hotpickle.profile(): pass
-        sys.addaudithook(hold)
-        threading.Thread(target=block).start()
-        assert reading.wait(20)
-        if not (child := os.fork()):
-            signal.alarm(20), block(), os._exit(0)
-        forked.set()
-        sys.exit(os.waitpid(child, 0)[1])
-    """)
-    subprocess.run([sys.executable, "job.py"], env=PACKAGE, check=True)
-
-
 def test_the_largest_payload_is_kept_when_asked_for_and_dissected():
     write("""
         import pickle

@@ -3,6 +3,7 @@
 import json
 import pstats
 import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -159,3 +160,23 @@ def test_a_saved_run_is_a_prof_file(trace, tmp_path):
     stats = pstats.Stats(str(tmp_path / "run.prof"))
     (row,) = (row for key, row in stats.stats.items() if key[2] == "work")
     assert row[3] > 0.9 * stats.total_tt and stats.sort_stats("cumulative").print_stats()
+
+
+def test_a_child_can_sample_a_block_although_a_thread_was_ending_one_at_the_fork():
+    program = """if True:
+        import os, signal, sys, threading, hotpickle
+        reading, forked = threading.Event(), threading.Event()
+        def hold(event, arguments):
+            if event == "open" and str(arguments[0]).endswith(".samples'") and not reading.is_set():
+                reading.set(), forked.wait()
+        def block():
+            with hotpickle.profile(): pass
+        sys.addaudithook(hold)
+        threading.Thread(target=block).start()
+        assert reading.wait(20)
+        if not (child := os.fork()):
+            signal.alarm(20), block(), os._exit(0)
+        forked.set()
+        sys.exit(os.waitpid(child, 0)[1])
+    """
+    subprocess.run([sys.executable, "-B", "-c", program], check=True)
