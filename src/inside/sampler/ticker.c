@@ -22,7 +22,7 @@ enum {
     REST_PER_WORK = 250,   /* keeps the thread under 0.5% of a CPU: tests/bench/bench_cost.py */
     EARLY_REST_PER_WORK = 9,
     SCRIPT_SAMPLES = 2500, /* for a standard error of a point, whenever it ends */
-    SERVICE_SAMPLES = 100,
+    SERVICE_SAMPLES = 50,
     SAVE_EVERY_NS = 1000 * MS,
     PATIENCE_NS = 2000 * MS,
     STACK_BYTES = 256 * 1024,
