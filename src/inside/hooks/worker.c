@@ -11,6 +11,7 @@ static pthread_key_t key;
 
 static void tell_sampler(void *token) {
     hp_lock();
+    hp_ledger.handovers++;
     if (*(uint32_t *)token)
         *hp_map_at(&hp_ledger.helpers, (hp_address)pthread_self()) = *(uint32_t *)token;
     else

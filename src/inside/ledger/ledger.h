@@ -53,6 +53,7 @@ struct hp_ledger {
     bool has_lost_inner;           /* and has said so */
     struct hp_resting main;        /* of a program outside requests */
     struct hp_map helpers; /* by thread: the token of the request whose work it has taken over */
+    _Atomic unsigned handovers; /* how often that has changed */
     struct hp_sums sums;
     struct hp_tallies outside, stray;
     /* Calls beside the requests of other processes, as in a pool's worker. They are stray too,

@@ -7,7 +7,7 @@
 #include "inside/sampler/system.h"
 #include "model/marks.h"
 
-enum { STATE_BYTES = 512, MAX_THREADS = 10000, AWAITS_PER_TICK = 3 };
+enum { STATE_BYTES = 512, MAX_THREADS = 10000, AWAITS_PER_TICK = 3, ATTEMPTS = 3 };
 
 enum activity { RUNNING, WAITING, WAITING_FOR_LOCK, WAITING_FOR_GIL };
 
@@ -37,7 +37,7 @@ struct thread {
     enum activity activity;
     struct hp_stack seen;
     uint32_t stack; /* with its mark */
-    uint32_t context_token, token;
+    uint32_t context_token, helper_token, token;
     enum rank rank;
     struct in_context context;
     bool computes;
@@ -80,17 +80,22 @@ static const char *mark_for(const struct thread *t) {
 }
 
 static struct hp_live_request *request_of(const struct thread *t) {
-    return hp_request_of(t->context_token)
-               ?: hp_request_of(hp_map_get(&hp_ledger.helpers, t->system.ident));
+    return hp_request_of(t->context_token) ?: hp_request_of(t->helper_token);
 }
 
-static bool is_wanted(const struct thread *t) {
-    if (!hp_interpreter.only_requests)
-        return true;
-    hp_lock();
-    bool wanted = request_of(t) != NULL;
-    hp_unlock();
-    return wanted;
+/* Work that changes hands during the reading would give one request another's stack. */
+static struct hp_stack read_stack(struct thread *t, int64_t now_ns) {
+    for (int attempt = 1;; attempt++) {
+        hp_lock();
+        unsigned handovers = hp_ledger.handovers;
+        t->helper_token = hp_map_get(&hp_ledger.helpers, t->system.ident);
+        bool wanted = !hp_interpreter.only_requests || request_of(t);
+        hp_unlock();
+        struct hp_stack stack =
+            wanted ? hp_stack_of_thread(t->state, now_ns) : (struct hp_stack){0};
+        if (handovers == hp_ledger.handovers || attempt == ATTEMPTS)
+            return stack;
+    }
 }
 
 /* A thread that has used no CPU since the last look is where it was. One that uses some during
@@ -102,8 +107,7 @@ static void look_at(struct thread *t, int64_t now_ns, int64_t weight_ns) {
     if (!hp_peek(t->state + hp_layout.thread_context, &t->context, sizeof t->context))
         t->context = (struct in_context){0};
     t->context_token = hp_request_in_context(t->context.context);
-    struct hp_stack stack = t->seen =
-        is_wanted(t) ? hp_stack_of_thread(t->state, now_ns) : (struct hp_stack){0};
+    struct hp_stack stack = t->seen = read_stack(t, now_ns);
     bool moved = hp_system_thread_cpu_ns(&t->system) != cpu_ns;
     t->activity = moved || !stack.id ? RUNNING : activity_of(t, cpu_ns, weight_ns);
     t->cpu_ns = cpu_ns;
