@@ -84,7 +84,8 @@ def observed(path, result, wanted):
     for request in profile.get("requests", []):
         facts["request", request["name"]] += request["count"]
         for row in here(request["sites"]):
-            facts[row["operation"], row["line"], request["name"]] += row["calls"]
+            if request["name"] != "start-up":  # a report has it only if no request was sampled
+                facts[row["operation"], row["line"], request["name"]] += row["calls"]
             facts[row["operation"], row["line"], None] -= row["calls"]
     for stack in run("export", "--to", "folded", "out").stdout.splitlines():
         if "<await>" in stack:
